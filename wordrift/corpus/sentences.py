@@ -1,0 +1,79 @@
+"""Documents to sentences, each with its words as written and as the model sees them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sentencex import get_sentence_boundaries
+
+from wordrift.corpus.model import Document, Sentence, Span, Token
+from wordrift.corpus.parts import cut_point
+from wordrift.corpus.spelling import normalise
+from wordrift.corpus.words import base_language, word_spans
+
+SENTENCE_CHARACTERS = 20_000
+
+# COHA and its sister corpora blank out ten words in every 200.
+GAP = re.compile("@ @(?: @)+")
+_BLANK_LINE = re.compile(r"\n[ \t\r]+\n")
+
+
+def split(document: Document, language: str = "en") -> list[Sentence]:
+    """The sentences that hold at least one word, in order."""
+    text, tokens = document.text, document.tokens
+    token_starts = [token.start for token in tokens or ()]
+    sentences = []
+    after_gap = False
+    for start, end, follows_gap in _bounds(document, language):
+        after_gap |= follows_gap
+        written = text[start:end].lstrip()
+        start = end - len(written)
+        written = written.rstrip()
+        own: list[Token] | None = None
+        if tokens is None:
+            spans = word_spans(written, language)
+        else:
+            own = tokens[bisect_left(token_starts, start) : bisect_left(token_starts, start + len(written))]
+            if own and own[-1].end > start + len(written):
+                written = text[start : own[-1].end]
+            spans = [(token.start - start, token.end - start) for token in own]
+        if spans:
+            sentences.append(Sentence(start, written, spans, *normalise(written, spans), after_gap, own))
+            after_gap = False
+    return sentences
+
+
+def marked(text: str, spans: Sequence[Span], language: str = "en") -> Sentence:
+    """The whole text as one context in which only the given spans are words."""
+    return Sentence(0, text, spans, *normalise(text, spans))
+
+
+def _bounds(document: Document, language: str) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each sentence, and whether a gap comes just before it."""
+    text, given = document.text, document.sentences
+    previous_end = 0
+    for start, end in [(0, len(text))] if given is None else given:
+        after_gap = start - previous_end > 4 and GAP.search(text, previous_end, start) is not None
+        previous_end = end
+        edges = [start, *(edge for gap in GAP.finditer(text, start, end) for edge in gap.span()), end]
+        for left, right in zip(edges[::2], edges[1::2], strict=True):
+            inner = _sentence_starts(text[left:right], language) if given is None else []
+            for first, last in pairwise([left, *(left + cut for cut in inner), right]):
+                while first < last:
+                    stop = cut_point(text, first, last, SENTENCE_CHARACTERS)
+                    yield first, stop, after_gap
+                    first, after_gap = stop, False
+            after_gap = True
+
+
+def _sentence_starts(text: str, language: str) -> list[int]:
+    # Only the starts are taken, so that no text can fall between two sentences.
+    paragraphs = _BLANK_LINE.sub(lambda blank: "\n\n".ljust(len(blank[0])), text)
+    starts = {found["start_index"] for found in get_sentence_boundaries(base_language(language), paragraphs)}
+    return sorted(start for start in starts if 0 < start < len(text) and not _inside_word(text, start))
+
+
+def _inside_word(text: str, offset: int) -> bool:
+    before = text[offset - 1]
+    return (before in ".,'’-" or before.isalnum()) and not text[offset].isspace()
