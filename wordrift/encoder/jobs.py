@@ -1,0 +1,67 @@
+"""What a worker process does for its driver. Importing this is free of torch; calling it is not."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from wordrift.arrays import Floats
+from wordrift.corpus.model import Sentence
+from wordrift.encoder.spec import Spec, resolve, summed_layers
+
+if TYPE_CHECKING:
+    from wordrift.encoder.encoder import Encoder
+
+_loading = threading.Lock()
+# The share of the bare product rate that a whole forward pass reaches.
+_EFFICIENCY = 0.65
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: str
+    gpus: int
+    precision: str
+    width: int
+    pieces_per_second: float  # estimated, for one device
+
+
+def encoder_for(spec: Spec) -> "Encoder":
+    with _loading:  # a cluster's worker may run jobs in several threads
+        return _load(spec)
+
+
+@lru_cache(maxsize=1)
+def _load(spec: Spec) -> "Encoder":
+    from wordrift.encoder.encoder import Encoder
+
+    return Encoder(spec)
+
+
+def describe_machine(spec: Spec) -> Machine:
+    """Loads no weights."""
+    import torch
+
+    from wordrift.encoder import device as devices
+
+    model = resolve(spec.model, spec.revision, weights=False)
+    config = model.config
+    if not {"hidden_size", "num_hidden_layers"} <= config.keys():
+        from transformers import AutoConfig
+
+        known = AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
+        config = {"hidden_size": known.hidden_size, "num_hidden_layers": known.num_hidden_layers}
+    device = devices.pick_device()
+    precision = devices.pick_precision(device, model, spec.precision)
+    operations = (
+        24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
+    )
+    rate = _EFFICIENCY * devices.operations_per_second(device, precision) / operations
+    name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
+    return Machine(name, torch.cuda.device_count(), precision, config["hidden_size"], rate)
+
+
+def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
+    """A vector for each span, in the space of the index that `spec` came from."""
+    return encoder_for(spec).vectors(sentences)

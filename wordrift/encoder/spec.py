@@ -1,0 +1,114 @@
+"""Which model, at which revision, read in which way. Nothing here imports torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wordrift.errors import ModelError
+
+ENGLISH_MODEL = "google-bert/bert-base-uncased"
+MULTILINGUAL_MODEL = "FacebookAI/xlm-roberta-base"
+RECIPES = ("default", "paper")
+PRECISIONS = ("int8", "bfloat16", "float16", "float32")  # lowest first
+TUNING_FILE = "tuning.safetensors"
+SHIPPED = Path(__file__).parent / "shipped"
+_SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # a Hugging Face name, or an absolute folder
+    revision: str  # its commit, or for a folder the hash of its weights
+    folder: Path
+
+    @property
+    def config(self) -> dict[str, Any]:
+        config: dict[str, Any] = json.loads((self.folder / "config.json").read_bytes())
+        return config
+
+    @property
+    def weight_files(self) -> list[Path]:
+        return sorted(self.folder.glob("model*.safetensors"))
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that a worker needs to build an encoder."""
+
+    model: str
+    revision: str | None = None
+    recipe: str = "default"
+    tuning: str | None = None  # file with the projection and any adapter
+    precision: str | None = None  # None: the fastest that the device has
+    gpu: int = 0
+
+
+def default_model(language: str) -> str:
+    return ENGLISH_MODEL if language == "en" else MULTILINGUAL_MODEL
+
+
+def summed_layers(recipe: str, depth: int) -> tuple[int, ...]:
+    """The hidden states that a recipe adds up; 1 is the first layer's output."""
+    if recipe == "paper":
+        return tuple(range(max(1, depth - 3), depth + 1))
+    return tuple(sorted({max(1, round(depth * 2 / 3)), max(1, round(depth * 3 / 4))}))
+
+
+def resolve(name: str, revision: str | None = None, *, weights: bool = True) -> Model:
+    """Find a model's files, downloading them only if they are not cached."""
+    if Path(name).is_dir():
+        model = _from_folder(Path(name).resolve())
+        if revision and model.revision != revision:
+            raise ModelError(f"The weights in {name} are revision {model.revision}, not {revision}.")
+    else:
+        model = _from_hub(name, revision, weights)
+    if not (model.folder / "config.json").is_file():
+        raise ModelError(f"{name} has no config.json, so it is not a Hugging Face model.")
+    if weights and not model.weight_files:
+        raise ModelError(
+            f"{name} has no model.safetensors. Other weight files can run code, so they are not loaded; "
+            "convert the model with transformers' save_pretrained() and pass that folder."
+        )
+    return model
+
+
+def tuning_base(tuning: Path) -> tuple[str, str | None]:
+    """The model and revision that a tuning file was made for."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(tuning, "numpy") as file:
+            metadata = file.metadata() or {}
+        return metadata["model"], metadata.get("revision") or None
+    except (SafetensorError, KeyError) as error:
+        raise ModelError(f"{tuning} is not a tuning file from `wordrift finetune`.") from error
+
+
+def _from_folder(folder: Path) -> Model:
+    digest = hashlib.sha256()
+    for path in Model("", "", folder).weight_files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return Model(str(folder), digest.hexdigest()[:40], folder)
+
+
+def _from_hub(name: str, revision: str | None, weights: bool) -> Model:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(name, "model.safetensors", revision=revision)
+        if isinstance(cached, str) and Path(cached).with_name("tokenizer.json").is_file():
+            folder = Path(cached).parent
+        else:
+            files = _SETTINGS_FILES + (["model*.safetensors"] if weights else [])
+            folder = Path(
+                snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns="*/*")
+            )
+    except Exception as error:  # the hub's errors share no base class with its HTTP client's
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f'Model "{name}" is not a folder here and could not be fetched from Hugging Face: {reason}'
+        ) from error
+    return Model(name, folder.name, folder)
