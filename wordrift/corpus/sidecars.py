@@ -1,0 +1,86 @@
+"""Finds the metadata tables that describe a corpus's files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from wordrift.corpus import columns
+from wordrift.corpus.catalogue import Entry, catalogue
+from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats import RECORD_SUFFIXES, recognise
+from wordrift.corpus.model import Skipped
+from wordrift.corpus.options import ReadOptions
+from wordrift.corpus.readers import file_records
+from wordrift.corpus.tables import Skip
+from wordrift.errors import CorpusError
+
+_USUAL_NAME = re.compile(r"(.*[-_ .])?(meta(data)?|sources|catalog(ue)?)([-_ .].*)?", re.I)
+
+
+def find_catalogues(
+    paths: Sequence[Path], files: Sequence[CorpusFile], options: ReadOptions, skip: Skip
+) -> tuple[set[Path], dict[str, Entry]]:
+    """The tables, which are not read as documents, and their rows by the file that each names."""
+    if options.metadata_table:
+        table = CorpusFile(
+            Path(options.metadata_table).expanduser().resolve(), options.metadata_table, options.encoding
+        )
+        kind = "csv" if table.suffix == ".txt" else recognise(table)
+        others = [file for file in files if file.path != table.path]
+        entries = catalogue(list(file_records(table, kind, options, skip)), others, options, named=True)
+        if not entries:
+            raise CorpusError(
+                f"--metadata-table {table.label} has no column with the names of the corpus's files."
+            )
+        return {table.path}, entries
+    used, entries = set(), {}
+    inside = [file for file in files if file.suffix in RECORD_SUFFIXES]
+    texts = [file for file in files if file.suffix not in RECORD_SUFFIXES]
+    candidates = {file.path: file for file in chain(inside, _beside(paths, options))}
+    for table in candidates.values():
+        described = files if _USUAL_NAME.fullmatch(table.stem) else texts
+        if described and (found := _entries(table, described, options, skip)):
+            used.add(table.path)
+            entries = found | entries
+    return used, entries
+
+
+def _beside(paths: Sequence[Path], options: ReadOptions) -> Iterator[CorpusFile]:
+    """Outside the corpus only a table's name can show that it belongs to it."""
+    stems = {path.stem for path in paths}
+    for folder in sorted({path.resolve().parent for path in paths}):
+        for path in sorted(folder.glob("*.*")):
+            is_table = path.suffix.lower() in RECORD_SUFFIXES and not path.name.startswith((".", "~$"))
+            if is_table and (_USUAL_NAME.fullmatch(path.stem) or path.stem in stems) and path.is_file():
+                yield CorpusFile(path, str(path), options.encoding)
+
+
+def _entries(
+    table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions, skip: Skip
+) -> dict[str, Entry]:
+    faults: list[Skipped] = []
+    others = [file for file in files if file.path != table.path]
+    try:
+        kind = recognise(table)
+        if kind == "wug" or not others:
+            return {}
+        records = file_records(table, kind, options, faults.append)
+        first = next(records, None)
+        if first is None or _holds_text(first[1], table, options):
+            return {}
+        rows = [first, *records]
+    except CorpusError:  # if the table is in the corpus, reading it as documents reports this
+        return {}
+    entries = catalogue(rows, others, options, named=table.stem.lower().endswith("sources"))
+    for fault in faults if entries else ():
+        skip(fault)
+    return entries
+
+
+def _holds_text(record: columns.Record, table: CorpusFile, options: ReadOptions) -> bool:
+    """A catalogue may have an abstract, or a `document` column of file names."""
+    name = columns.text_column(list(record), options, table.label)
+    if name is None or (_USUAL_NAME.fullmatch(table.stem) and name.lower() != "text"):
+        return False
+    return not str(record[name]).lower().endswith((".txt", ".xml"))

@@ -1,0 +1,41 @@
+"""Cells of any type as the text that a user would have typed."""
+
+import datetime
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+
+from wordrift.corpus.parts import storable
+
+
+def cell_text(value: object, separator: str = "; ") -> str:
+    """Empty for a missing value."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    if hasattr(value, "tolist"):  # numpy's scalars and arrays
+        return cell_text(str(value) if type(value).__name__ == "datetime64" else value.tolist(), separator)
+    if isinstance(value, list | tuple):
+        return separator.join(filter(None, (cell_text(item, separator) for item in value)))
+    if value is None or (text := str(value)) in ("nan", "NaT", "<NA>"):
+        return ""
+    if isinstance(value, datetime.datetime):
+        return text.removesuffix(" 00:00:00")
+    return text.removesuffix(".0") if isinstance(value, float) else text
+
+
+@lru_cache(maxsize=4096)
+def field_name(name: str) -> str:
+    return tidy(" ".join(name.lower().split()))
+
+
+def tidy(text: str) -> str:
+    """So that values that look the same are the same to --where."""
+    return text if text.isascii() else unicodedata.normalize("NFC", storable(text))
+
+
+def as_metadata(cells: Mapping[str, object]) -> dict[str, str]:
+    return {field_name(name): tidy(text) for name, value in cells.items() if (text := cell_text(value))}
