@@ -4,17 +4,20 @@ Weights are scaled by output channel and activations by piece, so a vector does 
 """
 
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import torch
 from torch import Tensor
 
-from wordrift.arrays import Array
+from wordrift.arrays import Array, Ints, starts_of
+from wordrift.encoder.cpu_attention import attend, kernel
 
-_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 _f = np.float32
+# A few neurons fire far above the rest, most of all in XLM-R, and would leave the others no bits.
+# Up to _SPIKES a piece that pass _CEILING are multiplied apart, in float32.
+_CEILING, _SPIKES = 4.0, 16
 
 
 class Product(NamedTuple):
@@ -23,10 +26,11 @@ class Product(NamedTuple):
 
 
 class Operand(NamedTuple):
-    """Row i stands for codes[i] * ranges[i, 0] + ranges[i, 1]."""
+    """Row i stands for codes[i] * ranges[i, 0] + ranges[i, 1], plus its (column, value) spikes."""
 
     codes: Array
     ranges: Array
+    spikes: Array
 
 
 class Int8Kernels:
@@ -40,17 +44,24 @@ class Int8Kernels:
         if norm is not None:
             weight, bias = weight * norm[0], bias + weight @ norm[1]
         scale = weight.abs().amax(1).clamp_min(1e-12) / 127
-        codes = (weight / scale[:, None]).round_().to(torch.int8)
-        return Product(codes.t(), torch.stack([scale, weight.sum(1), bias]).numpy())
+        rounded = (weight / scale[:, None]).round_()
+        return Product(rounded.to(torch.int8).t().contiguous(), torch.stack([scale, rounded.sum(1) * scale, bias]).numpy())
 
-    def operand(self, x: Tensor) -> Operand:
-        operand = _empty_operand(*x.shape)
-        _quantise_rows(x.numpy(), *operand)
-        return operand
+    def attention(self, lengths: Ints) -> Callable[[Tensor], Operand]:
+        bounds = starts_of(lengths)
+
+        def run(qkv: Tensor) -> Operand:
+            context = np.empty((len(qkv), *qkv.shape[2:]), _f)
+            attend(qkv.numpy(), bounds, context)
+            operand = _empty_operand(len(qkv), context[0].size)
+            _quantise_rows(context.reshape(len(qkv), -1), operand.codes, operand.ranges)
+            return operand
+
+        return run
 
     def norm(self, x: Tensor, norm: tuple[Tensor, Tensor], eps: float) -> tuple[Tensor, Operand]:
         operand = _empty_operand(*x.shape)
-        _norm_rows(x.numpy(), norm[0].numpy(), norm[1].numpy(), eps, *operand)
+        _norm_rows(x.numpy(), norm[0].numpy(), norm[1].numpy(), eps, operand.codes, operand.ranges)
         return x, operand
 
     def linear(self, x: Operand, product: Product) -> Tensor:
@@ -65,7 +76,7 @@ class Int8Kernels:
         return operand
 
     def linear_add(self, x: Operand, product: Product, residual: Tensor) -> Tensor:
-        _add_rows(self._multiply(x, product), x.ranges, product.terms, residual.numpy())
+        _add_rows(self._multiply(x, product), x.ranges, x.spikes, product.weight.numpy(), product.terms, residual.numpy())
         return residual
 
     def _multiply(self, x: Operand, product: Product) -> Array:
@@ -79,10 +90,10 @@ class Int8Kernels:
 
 
 def _empty_operand(rows: int, columns: int) -> Operand:
-    return Operand(np.empty((rows, columns), np.int8), np.empty((rows, 2), np.float32))
+    return Operand(np.empty((rows, columns), np.int8), np.empty((rows, 2), _f), np.zeros((rows, _SPIKES, 2), _f))
 
 
-@_kernel
+@kernel
 def _quantise(row: Array, codes: Array, span: Array) -> None:
     # Floats order as these integers do, and integer extremes vectorise where float ones do not.
     bits = row.view(np.int32)
@@ -98,20 +109,20 @@ def _quantise(row: Array, codes: Array, span: Array) -> None:
         codes[j] = np.int32(np.rint((row[j] - middle) * steps))
 
 
-@_kernel
+@kernel
 def _scale(sums: Array, span: Array, terms: Array, out: Array) -> None:
     step, middle = span[0], span[1]
     for j in range(len(sums)):
         out[j] = _f(sums[j]) * step * terms[0, j] + middle * terms[1, j] + terms[2, j]
 
 
-@_kernel
+@kernel
 def _quantise_rows(x: Array, codes: Array, ranges: Array) -> None:
     for i in range(len(x)):
         _quantise(x[i], codes[i], ranges[i])
 
 
-@_kernel
+@kernel
 def _scale_in_place(sums: Array, ranges: Array, terms: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
@@ -121,17 +132,23 @@ def _scale_in_place(sums: Array, ranges: Array, terms: Array) -> None:
             out[j] = row[j]
 
 
-@_kernel
-def _add_rows(sums: Array, ranges: Array, terms: Array, residual: Array) -> None:
+@kernel
+def _add_rows(sums: Array, ranges: Array, spikes: Array, weight: Array, terms: Array, residual: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
         _scale(sums[i], ranges[i], terms, row)
+        for spike in range(_SPIKES):
+            column, value = int(spikes[i, spike, 0]), spikes[i, spike, 1]
+            if not value:
+                break
+            for j in range(len(row)):
+                row[j] += value * _f(weight[column, j]) * terms[0, j]
         for j in range(len(row)):
             residual[i, j] += row[j]
 
 
-@_kernel
-def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_ranges: Array) -> None:
+@kernel
+def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_ranges: Array, spikes: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
         _scale(sums[i], ranges[i], terms, row)
@@ -144,10 +161,24 @@ def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_range
             p *= p
             p *= p
             row[j] = max(row[j], _f(0)) - _f(0.5) * a / (p * p)
+        _take_spikes(row, spikes[i])
         _quantise(row, codes[i], new_ranges[i])
 
 
-@_kernel
+@kernel
+def _take_spikes(row: Array, spikes: Array) -> None:
+    taken = 0
+    for start in range(0, len(row), 128):
+        block, high = row[start : start + 128], False
+        for j in range(len(block)):
+            high |= block[j] > _f(_CEILING)
+        for j in range(len(block) if high else 0):
+            if block[j] > _f(_CEILING) and taken < _SPIKES:
+                spikes[taken, 0], spikes[taken, 1], block[j] = start + j, block[j], 0
+                taken += 1
+
+
+@kernel
 def _norm_rows(x: Array, gain: Array, shift: Array, eps: float, codes: Array, ranges: Array) -> None:
     width = x.shape[1]
     for i in range(len(x)):

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from wordrift.arrays import Ints, ramps, starts_of
+from wordrift.arrays import Ints, ramps
 from wordrift.encoder.floats import FloatKernels, Pair
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
@@ -52,7 +51,6 @@ class PackedModel:
             self.kernels = FloatKernels(getattr(torch, precision), device)
         self.summed, self.device = layers, device
         self.heads, self.eps = config["num_attention_heads"], config.get("layer_norm_eps", 1e-12)
-        self.flash = precision == "float16" and device.type == "cuda" and _has_flash(device, config)
 
         def pair(name: str) -> Pair:
             return weight(f"{name}.weight"), weight(f"{name}.bias")
@@ -86,48 +84,17 @@ class PackedModel:
 
     def __call__(self, ids: Ints, lengths: Ints) -> Tensor:
         """The summed hidden states of sequences that lie end to end, shortest first."""
-        kernels, attend = self.kernels, self._attention(lengths)
+        kernels, attend = self.kernels, self.kernels.attention(lengths)
         pieces, positions = torch.from_numpy(np.stack([ids, ramps(lengths)])).to(self.device)
         x = self.words.index_select(0, pieces).add_(self.positions.index_select(0, positions))
         x, operand = kernels.norm(x.to(kernels.dtype), self.embedding_norm, self.eps)
         total = torch.zeros_like(x, dtype=torch.float32)
         for number, layer in enumerate(self.layers, 1):
             context = attend(kernels.linear(operand, layer.qkv).view(len(x), 3, self.heads, -1))
-            x = kernels.linear_add(kernels.operand(context.view(len(x), -1)), layer.attention_out, x)
+            x = kernels.linear_add(context, layer.attention_out, x)
             x, operand = kernels.norm(x, layer.attention_norm, self.eps)
             x = kernels.linear_add(kernels.linear_gelu(operand, layer.up), layer.down, x)
             x, operand = kernels.norm(x, layer.output_norm, self.eps)
             if number in self.summed:
                 total += x
         return total
-
-    def _attention(self, lengths: Ints) -> Callable[[Tensor], Any]:
-        if self.flash:
-            from torch.nn.attention.varlen import varlen_attn
-
-            bounds, longest = (
-                torch.from_numpy(starts_of(lengths)).to(self.device, torch.int32),
-                int(lengths[-1]),
-            )
-            return lambda qkv: varlen_attn(qkv[:, 0], qkv[:, 1], qkv[:, 2], bounds, bounds, longest, longest)
-
-        sizes, counts = np.unique(lengths, return_counts=True)
-
-        def by_length(qkv: Tensor) -> Tensor:
-            contexts = []
-            for group, size in zip(qkv.split((sizes * counts).tolist()), sizes.tolist(), strict=True):
-                query, key, value = group.unflatten(0, (-1, size)).permute(2, 0, 3, 1, 4)
-                attended = functional.scaled_dot_product_attention(query, key, value)
-                contexts.append(attended.transpose(1, 2).flatten(0, 1))
-            return torch.cat(contexts) if len(contexts) > 1 else contexts[0].contiguous()
-
-        return by_length
-
-
-def _has_flash(device: torch.device, config: Mapping[str, Any]) -> bool:
-    head_width = config["hidden_size"] // config["num_attention_heads"]
-    return (
-        torch.backends.cuda.is_flash_attention_available()
-        and torch.cuda.get_device_capability(device) >= (8, 0)
-        and head_width % 8 == 0
-    )
