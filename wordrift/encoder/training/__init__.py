@@ -1,0 +1,69 @@
+"""Trains an encoder. Importing this is free of torch; `finetune` belongs in a worker process."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from wordrift.corpus.options import ReadOptions
+from wordrift.encoder.spec import default_model, resolve
+from wordrift.encoder.training.run import Report, Run, claimed
+from wordrift.errors import ModelError
+
+__all__ = ["DEFAULT_EPOCHS", "Report", "finetune"]
+
+DEFAULT_EPOCHS = {"mlm": 5, "senses": 3}
+
+
+def finetune(
+    data: str | Path | Sequence[Any],
+    out: str | Path,
+    *,
+    objective: str = "mlm",
+    model: str | None = None,
+    language: str = "en",
+    epochs: int | None = None,
+    minutes: float | None = None,
+    seed: int = 0,
+    read_options: ReadOptions | None = None,
+    exclude_lemmas: Iterable[str] = (),
+    progress: bool = False,
+) -> Report:
+    """Trains until `epochs` or `minutes` run out, and writes a folder that `index --model` takes.
+
+    The same call continues a run that was killed.
+    """
+    from wordrift.corpus.words import base_language
+
+    if objective not in DEFAULT_EPOCHS:
+        raise ModelError(f'There is no objective "{objective}". Choose from {", ".join(DEFAULT_EPOCHS)}.')
+    for flag, value in (("--epochs", epochs), ("--minutes", minutes)):
+        if value is not None and not 0 < value < math.inf:
+            raise ModelError(f"{flag} is {value}; it must be above 0.")
+    if not 0 <= seed < 2**32:
+        raise ModelError(f"--seed is {seed}; it must be from 0 to {2**32 - 1}.")
+    excluded = tuple(sorted(exclude_lemmas))
+    if excluded and objective == "mlm":
+        raise ModelError("Masked-language-model training cannot exclude lemmas; --objective senses can.")
+
+    with claimed(Path(out)) as folder:
+        run = Run(
+            objective=objective,
+            data=[data] if isinstance(data, str | Path) else data,
+            folder=folder,
+            model=resolve(model or default_model(base_language(language))),
+            language=language,
+            epochs=epochs or DEFAULT_EPOCHS[objective],
+            minutes=minutes,
+            seed=seed,
+            read_options=read_options or ReadOptions(),
+            exclude_lemmas=excluded,
+            progress=progress,
+        )
+        if objective == "mlm":
+            from wordrift.encoder.training.mlm import train_mlm
+
+            return train_mlm(run)
+        from wordrift.encoder.training.senses import train_senses
+
+        return train_senses(run)
