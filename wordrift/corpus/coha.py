@@ -11,8 +11,8 @@ from wordrift.corpus.runs import Heading, Run, token_cells
 from wordrift.corpus.vertical import Layout, named_layout
 
 TEXT_MARK = re.compile(r"(?:@@|##)(\d+)(?!\S)")
-_MARK_LINE = re.compile(r"\n(?:\d+\t\d+\t)?(?:@@|##)(\d+)(?=\s)")
-_PARAGRAPH = re.compile(r"<[pPhH]> ?|// ")
+_MARK_LINE = re.compile(r"\n(?:\d+\t\d+\t)?(?:@@|##)(\d+)(?!\S)")
+_PARAGRAPH_MARKS = ("<p> ", "<P> ", "<h> ", "// ")
 _REMOVED = re.compile(r"\*\*\d+;\d+;TOOLONG|</?[A-Za-z]+>|@@\d+")
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -21,7 +21,7 @@ def coha_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
     layout = _layout(file, options)
     name = COHA_NAME.fullmatch(file.stem)
     head = Heading(file.label, file.id, None, {})
-    for block in file.line_blocks(BLOCK // 4):
+    for block in file.line_blocks(BLOCK // 8) if layout else _word_blocks(file):
         pieces = ["", *_MARK_LINE.split("\n" + block)]
         for mark, lines in zip(pieces[::2], pieces[1::2], strict=True):
             # Newer releases put a year's texts in one file.
@@ -32,6 +32,17 @@ def coha_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
                     yield head, text, False
             elif rows := lines.partition("\n")[2].strip("\n"):
                 yield head, layout.tagged(_cells(rows + "\n", layout)), False
+
+
+def _word_blocks(file: CorpusFile) -> Iterator[str]:
+    """A whole text is one line, so blocks end between words instead."""
+    rest = ""
+    for block in file.blocks():
+        whole, space, rest = (rest + block).rpartition(" ")
+        if len(rest) > BLOCK:
+            whole, space, rest = whole + space + rest, "", ""
+        yield whole + space
+    yield rest
 
 
 def _layout(file: CorpusFile, options: ReadOptions) -> Layout | None:
@@ -45,7 +56,8 @@ def _layout(file: CorpusFile, options: ReadOptions) -> Layout | None:
 
 
 def _without_markup(text: str) -> str:
-    text = _PARAGRAPH.sub("\n\n", text)
+    for mark in _PARAGRAPH_MARKS:
+        text = text.replace(mark, "\n\n")
     if "<" in text or "**" in text or "@@" in text:
         text = _REMOVED.sub("", text)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\xa0", ""), text)
@@ -53,6 +65,8 @@ def _without_markup(text: str) -> str:
 
 def _cells(lines: str, layout: Layout) -> list[str]:
     cells = token_cells(lines, layout.width)
+    if "<" not in lines and "&" not in lines and "//" not in lines and "**" not in lines:
+        return cells
     cells[layout.word :: layout.width] = [
         form if form.isalpha() or len(form) < 2 else _without_markup(form + " ").removesuffix(" ")
         for form in cells[layout.word :: layout.width]

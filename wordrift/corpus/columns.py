@@ -22,7 +22,8 @@ _YEAR = "year|yr|decade|anno|jahr|année|annee|año|jaar|år|pubyear"
 _TEXT = _names(
     "text",
     "full ?text|contents?|body|testo|texte|texto|tekst",
-    r"(?!.*\b(id|url|type|length|count|size|file|path|name|title|date|year|language|lang|source)\b).*\b(text|content|body)\b.*",
+    r"(?!.*\b(id|url|type|length|count|size|file|path|name|title|date|year|language|lang|source)\b)"
+    r".*\b(text|content|body)\b.*",
     "sentence|context|paragraph|passage|transcript|transcription|speech|utterance|lyrics|selftext|ocr",
     "article|document|doc|message|comment|review|tweet|abstract|quote|quotation|excerpt",
 )
@@ -30,7 +31,8 @@ _DATE = _names(
     # When the author lived, or when the file was handled, is not when the text was written.
     r"(?!.*\b(birth|born|death|died|modified|updated|edited|scan(ned)?|collected|access(ed)?|retrieved|added"
     r"|download(ed)?|crawl(ed)?|scraped?|digiti[sz]ed|export(ed)?|precision|type|format|user|author)\b)"
-    rf"(.*\b({_YEAR}|date|datetime|timestamp|pubdate|datum|fecha|dato)\b.*|published( at| on)?|created (at|on|utc))",
+    rf"(.*\b({_YEAR}|date|datetime|timestamp|pubdate|datum|fecha|dato)\b.*"
+    r"|published( at| on)?|created (at|on|utc))",
     "data|created|time|when|period|issued",
 )
 _ID = _names("id", "(doc|document|text) ?id|identifier", "uid|uuid|guid")

@@ -8,7 +8,7 @@ from wordrift.corpus.columns import RecordDates
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.runs import Heading, Run, Tagged, heading, known_values, token_cells
+from wordrift.corpus.runs import Heading, Run, Tagged, heading, known_values
 from wordrift.corpus.tables import Skip
 
 _WIDTH = 10
@@ -18,7 +18,7 @@ _DATE_COMMENT = re.compile(r"\n# ?(?:date|year) ?=.*")
 _ABOUT_SENTENCE = re.compile(
     r"sent_|s_|text|newpar|global\.|translit|speaker$|addressee|transition|summary|salient"
 )
-_BLANK = re.compile(r"\n[ \t]+(?=\n)")
+_BLANK = re.compile(r"\n[ \t]*\n")
 
 
 def conllu_runs(file: CorpusFile, options: ReadOptions, skip: Skip) -> Iterator[Run]:
@@ -38,21 +38,22 @@ def conllu_runs(file: CorpusFile, options: ReadOptions, skip: Skip) -> Iterator[
                 )
             source = f"{file.label}, line {line}" if head or "newdoc" in comments else file.label
             head = heading(attributes, readers[names], source, options, None if head else file.id)
-        if body.count("\t") != body.count("\n") * (_WIDTH - 1):
+        cells = body.replace("\n", "\t").split("\t")[:-1]
+        if len(cells) != body.count("\n") * _WIDTH:
             skip(
                 Skipped(
                     f"{file.label}, line {line}", f"a token of this sentence does not have {_WIDTH} columns"
                 )
             )
         elif body:
-            yield head, _tagged(token_cells(body, _WIDTH)), True
+            yield head, _tagged(cells), True
 
 
 def _sentences(file: CorpusFile) -> Iterator[tuple[int, str, str]]:
     """Each sentence's first line number, comments and token lines."""
     line, pending, earlier = 1, "", ""
     for block in file.line_blocks():
-        *whole, pending = _BLANK.sub("\n", pending + block).split("\n\n")
+        *whole, pending = _BLANK.split(pending + block)
         if len(pending) > limits.RECORD_CHARACTERS:
             raise limits.too_long(f"{file.label}, line {line}")
         for sentence in whole:

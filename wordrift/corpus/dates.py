@@ -10,6 +10,7 @@ from wordrift.corpus.model import Date
 from wordrift.errors import CorpusError
 
 FIRST_YEAR, LAST_YEAR = 100, 2100
+PRINT_ERA = 1450_0000
 
 # English, Italian, French, German, Spanish and Dutch.
 _MONTH_NAMES = (
@@ -41,7 +42,8 @@ _NOISE = re.compile(
     r"|\b(?:the|of|de|spring|summer|autumn|fall|winter|early|mid|late|q[1-4])\b-?"
 )
 _TIME = re.compile(
-    r"(?:t|,?\s+(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?\s*(?:[a-z]{1,4}\b)?\s*(?:[+-]\d\d:?(?:\d\d)?\b)?"
+    r"(?:t|,?\s+(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
+    r"\s*(?:[a-z]{1,4}\b)?\s*(?:[+-]\d\d:?(?:\d\d)?\b)?"
 )
 _NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
 _YEAR = re.compile(r"(\d{4})(?:[.,]\d+)?|([12])[,. ](\d{3})")
@@ -53,8 +55,10 @@ _CENTURY = re.compile(r"(\d\d)[-x?u_]{2}|(\d\d?)(?:st|nd|rd|th)[ -]century")
 _RANGE_SIGN = re.compile(r"\s*(?:[-–—/_]+|\.\.|\bto\b)\s*")
 _WORD_OR_NUMBER = re.compile(r"(\d+)(?:st|nd|rd|th|er|º)?|([^\W\d_]+)")
 _IN_NAME = re.compile(
-    r"(?<!\d)(?:\d{4}[-–_]\d{4}|\d{4}[-_.]\d\d[-_.]\d\d|(?P<loose>\d\d?[-_.]\d\d?[-_.])\d{4}|\d{8}|\d{3}0s|\d{4})(?!\d)"
+    r"(?<!\d)(?:\d{4}[-–_]\d{4}|\d{4}[-_.]\d\d[-_.]\d\d"
+    r"|(?P<loose>\d\d?[-_.]\d\d?[-_.])\d{4}|\d{8}|\d{3}0s|\d{4})(?!\d)"
 )
+_HASH = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f]+\d+[a-f])[\da-f]{12,}", re.I)
 
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _UNIX_EPOCH = datetime.date(1970, 1, 1)
@@ -84,17 +88,14 @@ def is_date_name(name: str) -> bool:
 
 
 def dates_in_name(name: str) -> list[Date]:
-    """The dates in a file's or folder's name. Early years count only where there is no later one."""
-    dates = []
-    for found in _IN_NAME.finditer(name):
+    """The dates in a file's or folder's name. A year before print must lead it: pg1342 is only a number."""
+    dates: list[Date] = []
+    for found in _IN_NAME.finditer(_HASH.sub("#", name)):
         date = parse_date(found[0][-4:] if found["loose"] else found[0])
-        dates += (
-            [date]
-            if date
-            else filter(None, map(parse_date, re.findall(r"\b\d{4}\b", found[0].replace("_", " "))))
-        )
-    dates = [date for date in dict.fromkeys(dates) if date.first >= 1000_0000]
-    return [date for date in dates if date.first >= 1450_0000] or dates
+        years = [date] if date else map(parse_date, re.findall(r"(?<!\d)\d{4}(?!\d)", found[0]))
+        earliest = PRINT_ERA if found.start() else 1000_0000
+        dates += [year for year in years if year and year.first >= earliest]
+    return list(dict.fromkeys(dates))
 
 
 def narrowest(dates: Iterable[Date]) -> Date | None:

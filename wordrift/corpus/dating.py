@@ -7,12 +7,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from wordrift.corpus.catalogue import COHA_NAME, Entry, file_keys
-from wordrift.corpus.dates import dates_in_name, is_date_name, narrowest, parse_date
+from wordrift.corpus.dates import PRINT_ERA, dates_in_name, is_date_name, narrowest, parse_date
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Date
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
+
+_NESTED = re.compile(r"/(\d{4}/\d\d/\d\d)/")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Dater:
         entry = self._entry_for(key)
         return self.given or inside or (entry and entry.date()) or self._from_path()
 
+    def lists_documents(self) -> bool:
+        """Whether the metadata table has rows for ids inside the file, and none for the file itself."""
+        return bool(self._options.metadata_table) and self._entry is None
+
     def required_date(self) -> Date:
         if date := self.date():
             return date
@@ -103,7 +109,9 @@ class Dater:
         for folder in reversed(file.folders):
             if is_date_name(folder) or not dates:
                 dates += dates_in_name(folder)
-        dates = [date for date in dates if date.first >= 1450_0000] or dates
+        if nested := _NESTED.search("/".join(["", *file.folders, ""])):
+            dates += filter(None, [parse_date(nested[1])])
+        dates = [date for date in dates if date.first >= PRINT_ERA] or dates
         if not dates:
             return None
         if date := narrowest(dates):

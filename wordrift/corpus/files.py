@@ -164,7 +164,8 @@ class CorpusFile:
         if name is None or (name == "cp1252" and _NOT_WINDOWS_1252.search(sample)):
             self._require_text()
             raise CorpusError(
-                f"{self.label} is not UTF-8, UTF-16 or Windows-1252 throughout. Name its encoding with --encoding."
+                f"{self.label} is not UTF-8, UTF-16 or Windows-1252 throughout. "
+                "Name its encoding with --encoding."
             )
         return name
 

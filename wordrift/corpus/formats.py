@@ -74,6 +74,10 @@ def _by_content(file: CorpusFile, head: str) -> str:
         return "conllu"
     if len(lines[0]) < 300 and _HEADER.match(head):
         return "csv"
+    if len(lines) > 20 and sum("\t" in line and " " not in line for line in lines) > 0.9 * sum(
+        map(bool, lines)
+    ):
+        return "vertical"  # a tagger's output, with no tags around it
     return "lines" if _has_a_sentence_a_line(file, lines) else "text"
 
 

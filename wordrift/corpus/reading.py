@@ -58,7 +58,9 @@ def _documents(sources: Sources, options: ReadOptions, skip: Skip) -> Iterator[D
         rows = partial(objects.frame_records, sources)
         yield from record_documents(rows(), rows, "The data frame", None, options, skip)
         return
-    items = [sources] if isinstance(sources, str | os.PathLike | Mapping | Document) else sources
+    items: Iterable[Any] = (
+        [sources] if isinstance(sources, str | os.PathLike | Mapping | Document) else sources
+    )
     if not isinstance(items, Iterable):
         raise CorpusError(f"A corpus is paths, a data frame or documents, not {type(sources).__name__}.")
     for kind, group in groupby(enumerate(items, 1), lambda item: _kind(item[1])):

@@ -39,7 +39,8 @@ def record_documents(
     if options.id_column not in (None, "none") and id_name is None:
         raise CorpusError(f"{label}: {_missing('id', options.id_column, names)}.")
     fixed = dater.given if dater else None
-    if not dates.names and not fixed:
+    by_id = dater if dater and id_name and dater.lists_documents() else None
+    if not dates.names and not fixed and not by_id:
         fixed = dater.date() if dater and not options.date_column else None
         if fixed is None:
             raise UnusableFileError(label, _missing("date", options.date_column, names) + ", or use --date")
@@ -48,16 +49,16 @@ def record_documents(
 
     for source, record in chain(first, records):
         text = cell_text(record.get(text_name), "\n\n")
-        date = fixed or dates.of(record, source)
+        given = id_name and tidy(cell_text(record.get(id_name)))
+        date = fixed or dates.of(record, source) or (by_id.date(key=given) if by_id else None)
         if not text or date is None:
             skip(Skipped(source, dates.why_not(record) if text else "it has no text"))
             continue
         text = storable(text)
-        metadata = shared.copy()
+        metadata = by_id.metadata(given) if by_id else shared.copy()
         for name, value in record.items():
             if (field := fields[name]) and (cell := cell_text(value)):
                 metadata[field] = tidy(cell)
-        given = id_name and tidy(cell_text(record.get(id_name)))
         name = given or content_id(date, text)
         if len(text) <= PART_CHARACTERS:
             yield Document(name, date, text, metadata, source)

@@ -1,6 +1,5 @@
 """Builds documents from formats that mark their own documents, sentences and tokens."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, groupby, repeat
@@ -18,7 +17,18 @@ from wordrift.corpus.tables import Skip
 from wordrift.corpus.values import as_metadata, cell_text
 from wordrift.corpus.words import word_spans
 
-_HAS_WORD = re.compile(r"[^\W_]").search
+
+class _IsWord(dict[str, bool]):
+    """Whether a token is more than punctuation. Remembers the first forms, which include the common ones."""
+
+    def __missing__(self, form: str) -> bool:
+        is_word = any(map(str.isalnum, form))
+        if len(self) < 20_000 and len(form) < 20:
+            self[form] = is_word
+        return is_word
+
+
+_IS_WORD = _IsWord()
 _NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
 _UNKNOWN: dict[str, str | None] = dict.fromkeys(["", "_", "<unknown>", "<nul>", "\0"])
 
@@ -121,11 +131,17 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
 def _spell_out(run: Tagged, start: int, tokens: list[Token]) -> str:
     """The run's text. Its words join `tokens`, with no Python-level loop: corpora have billions."""
     forms = run.forms
-    spaced = list(map(add, forms, run.spaces or repeat(" ")))
-    starts = list(accumulate(map(len, spaced), initial=start))
-    fields = zip(starts, map(add, starts, map(len, forms)), run.lemmas, run.tags, strict=False)
-    tokens.extend(map(tuple.__new__, repeat(Token), compress(fields, map(_HAS_WORD, forms))))
-    return "".join(spaced)
+    lengths = list(map(len, forms))
+    steps = map(add, lengths, repeat(1) if run.spaces is None else map(len, run.spaces))
+    starts = list(accumulate(steps, initial=start))
+    fields = zip(starts, map(add, starts, lengths), run.lemmas, run.tags, strict=False)
+    words = compress(fields, map(_IS_WORD.__getitem__, forms))
+    tokens.extend(map(tuple.__new__, repeat(Token), words))
+    if run.spaces is None:
+        return " ".join([*forms, ""])
+    pieces = [""] * (2 * len(forms))
+    pieces[::2], pieces[1::2] = forms, run.spaces
+    return "".join(pieces)
 
 
 def token_cells(lines: str, width: int) -> list[str]:
@@ -137,4 +153,7 @@ def token_cells(lines: str, width: int) -> list[str]:
 
 
 def known_values(cells: list[str]) -> Iterable[str | None]:
+    joined = "".join(cells)
+    if all(cells) and "_" not in joined and "<" not in joined and "\0" not in joined:
+        return cells
     return map(_UNKNOWN.get, cells, cells)

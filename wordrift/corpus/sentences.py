@@ -9,7 +9,7 @@ from sentencex import get_sentence_boundaries
 
 from wordrift.corpus.model import Document, Sentence, Span, Token
 from wordrift.corpus.parts import cut_point
-from wordrift.corpus.spelling import normalise
+from wordrift.corpus.spelling import blank_markup, normalise
 from wordrift.corpus.words import base_language, word_spans
 
 SENTENCE_CHARACTERS = 20_000
@@ -22,36 +22,40 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]+\n")
 def split(document: Document, language: str = "en") -> list[Sentence]:
     """The sentences that hold at least one word, in order."""
     text, tokens = document.text, document.tokens
+    readable = blank_markup(text) if tokens is None else text
     token_starts = [token.start for token in tokens or ()]
     sentences = []
     after_gap = False
-    for start, end, follows_gap in _bounds(document, language):
+    for start, end, follows_gap in _bounds(readable, document.sentences, language):
         after_gap |= follows_gap
-        written = text[start:end].lstrip()
-        start = end - len(written)
-        written = written.rstrip()
+        plain = readable[start:end].lstrip()
+        start = end - len(plain)
+        plain = plain.rstrip()
         own: list[Token] | None = None
         if tokens is None:
-            spans = word_spans(written, language)
+            spans = word_spans(plain, language)
         else:
-            own = tokens[bisect_left(token_starts, start) : bisect_left(token_starts, start + len(written))]
-            if own and own[-1].end > start + len(written):
-                written = text[start : own[-1].end]
+            own = tokens[bisect_left(token_starts, start) : bisect_left(token_starts, start + len(plain))]
+            if own and own[-1].end > start + len(plain):
+                plain = text[start : own[-1].end]
             spans = [(token.start - start, token.end - start) for token in own]
         if spans:
-            sentences.append(Sentence(start, written, spans, *normalise(written, spans), after_gap, own))
+            written = plain if readable is text else text[start : start + len(plain)]
+            sentences.append(Sentence(start, written, spans, *normalise(plain, spans), after_gap, own))
             after_gap = False
     return sentences
 
 
 def marked(text: str, spans: Sequence[Span], language: str = "en") -> Sentence:
     """The whole text as one context in which only the given spans are words."""
-    return Sentence(0, text, spans, *normalise(text, spans))
+    plain = blank_markup(text)
+    if any(plain[start:end] != text[start:end] for start, end in spans):
+        plain = text
+    return Sentence(0, text, spans, *normalise(plain, spans))
 
 
-def _bounds(document: Document, language: str) -> Iterator[tuple[int, int, bool]]:
+def _bounds(text: str, given: list[Span] | None, language: str) -> Iterator[tuple[int, int, bool]]:
     """The start and end of each sentence, and whether a gap comes just before it."""
-    text, given = document.text, document.sentences
     previous_end = 0
     for start, end in [(0, len(text))] if given is None else given:
         after_gap = start - previous_end > 4 and GAP.search(text, previous_end, start) is not None

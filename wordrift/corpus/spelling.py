@@ -35,6 +35,19 @@ _BROKEN = re.compile(LINE_BREAK_HYPHEN)
 _COMPOUND_START = re.compile(r"\b(?:twen|thir|for|fif|six|seven|eigh|nine)ty$|\b(?:self|well|non)$", re.I)
 _SUFFIX = re.compile(r"(?:ish|less|sens|ness|ing\b|ed\b|e\b)", re.I)
 
+# What scraping and logging leave behind: HTML's common tags and entities, and terminal colours.
+_MARKUP = re.compile(
+    r"</?(?i:[abipsu]|br|hr|em|strong|su[bp]|span|div|font|img|h[1-6]|[uo]l|li|t[rdh]|table|blockquote)"
+    r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&(?:amp|[lg]t|quot|nbsp|[mn]dash|[lr]dquo|hellip);|\x1b\[[\d;]*m"
+)
+
+
+def blank_markup(text: str) -> str:
+    """With spaces in place of markup, so that offsets hold."""
+    if "<" not in text and "&" not in text and "\x1b" not in text:
+        return text
+    return _MARKUP.sub(lambda markup: " " * len(markup[0]), text)
+
 
 def normalise(text: str, spans: Sequence[Span] = ()) -> tuple[str, Sequence[Span]]:
     """The text as a model should see it, and the spans in it. Clean text comes back as the same objects."""
@@ -44,7 +57,9 @@ def normalise(text: str, spans: Sequence[Span] = ()) -> tuple[str, Sequence[Span
     composed = unicodedata.is_normalized("NFC", text)
     if composed and "  " not in plain and not _REPLACED.search(text) and not _BROKEN.search(text):
         return plain, spans
-    edits = [(*match.span(), _replacement(match)) for match in _edit_pattern(composed).finditer(text)]
+    edits = [
+        (match.start(), match.end(), _replacement(match)) for match in _edit_pattern(composed).finditer(text)
+    ]
     return _apply(edits, plain, spans)
 
 

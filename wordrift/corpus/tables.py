@@ -169,7 +169,7 @@ def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[st
             stream.seek(0)
             book = CalamineWorkbook.from_filelike(stream)
         names = [name for name in book.sheet_names if wanted in (None, name) or fnmatch(name, wanted or "")]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UnusableFileError(file.label, f"it is not a workbook that can be read ({error})") from None
     if not names:
@@ -211,6 +211,6 @@ def _check_size(stream: IO[bytes], label: str) -> None:
                 columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
                 if columns * int(corner[2]) > limits.SHEET_CELLS:
                     raise CorpusError(
-                        f"{label}: a sheet reaches cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                        f"{limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                        f"{label}: a sheet reaches cell {(corner[1] + corner[2]).decode()}, "
+                        f"past the limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
                     )

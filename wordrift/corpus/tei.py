@@ -136,7 +136,8 @@ class _Reader:
             raise limits.too_deep(self._file.label)
         if name in _TOKENS:
             if self._word is None:
-                self._between_tokens()
+                if self._text:
+                    self._between_tokens()
                 self._word, self._word_depth = attributes, depth
             elif "lemma" not in self._word:  # a contraction takes its first word's lemma
                 self._word = attributes | self._word
@@ -168,10 +169,11 @@ class _Reader:
             form = "".join(self._text)
             self._text.clear()
             self._forms.append(form if form.isalpha() else _collapse(form))
-            self._spaces.append("" if word.get("join") in ("right", "both") else " ")
+            join = word.get("join")
+            self._spaces.append("" if join and join in ("right", "both") else " ")
             self._lemmas.append(word.get("lemma"))
             self._tags.append(word.get("pos") or word.get("type"))
-            if word.get("join") in ("left", "both") and len(self._spaces) > 1:
+            if join and join in ("left", "both") and len(self._spaces) > 1:
                 self._spaces[-2] = ""
         name = self._open.pop()
         if name in _BLOCKS or name == "s":

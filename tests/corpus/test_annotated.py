@@ -1,0 +1,199 @@
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+from corpus.support import day, documents, read_all, seeded, tagged, words, write, year
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wordrift.corpus.model import PART_CHARACTERS, Date
+from wordrift.corpus.sentences import split
+
+
+def conllu(*rows):
+    """Each row is number, form, lemma, tag and perhaps notes."""
+    lines = ([*row[:4], *"_____", (*row, "_")[4]] for row in (row.split() for row in rows))
+    return "".join("\t".join(line) + "\n" for line in lines) + "\n"
+
+
+def tei(body, source="<bibl><date>1887</date></bibl>", more=""):
+    return f"""<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
+    <titleStmt><title>A Tale</title></titleStmt><publicationStmt><date when="2021-04-09"/></publicationStmt>
+    <sourceDesc>{source}</sourceDesc></fileDesc>{more}</teiHeader><text><body>{body}</body></text></TEI>"""
+
+
+def test_coha_text(tmp_path):
+    text = "@@233250\n\nThe film 's hero <P> Next &amp; &nbsp; last **36;1076;TOOLONG @ @ @ @ @ @ @ @ @ @ after \0 it . // End"
+    (document,) = documents(write(tmp_path, "mag_1951_233250.txt", text))
+    assert (document.date, document.metadata) == (year(1951), {"genre": "mag"})
+    assert words(document) == [["The", "film", "'s", "hero"], ["Next", "last"], ["after", "it"], ["End"]]
+    assert [sentence.after_gap for sentence in split(document)] == [False, False, True, False]
+
+
+@pytest.mark.parametrize("numbers", ["", "7\t1\t"])
+def test_coha_columns(tmp_path, numbers):
+    rows = [
+        "@@7\t\t",
+        "Men\tman\tnn2",
+        "ran\trun\tvvd",
+        ".\t.\ty",
+        "<p>\t<p>\tnull",
+        "So\tso\trr",
+        *["@\t@\tii"] * 10,
+        "on\t\tii",
+    ]
+    (document,) = documents(write(tmp_path, "fic_1905_7.txt", "".join(f"{numbers}{row}\r\n" for row in rows)))
+    assert tagged(document) == [
+        ("Men", "man", "nn2"),
+        ("ran", "run", "vvd"),
+        ("So", "so", "rr"),
+        ("on", None, "ii"),
+    ]
+    assert words(document) == [["Men", "ran"], ["So"], ["on"]]
+
+
+def test_coha_texts_in_one_file_are_dated_by_the_sources_table(tmp_path):
+    write(tmp_path, "texts.txt", "@@11 First one .\n@@12 Second one .\n")
+    write(tmp_path, "sources.csv", "textID,genre,year\n11,FIC,1905\n12,NEWS,1906\n")
+    found = documents(tmp_path)
+    assert [(d.text.strip(), d.date, d.metadata["genre"]) for d in found] == [
+        ("First one .", year(1905), "FIC"),
+        ("Second one .", year(1906), "NEWS"),
+    ]
+
+
+def test_conllu(tmp_path):
+    text = (
+        "# newdoc id = one\n# meta::dateCollected = 2021-09-08\n# meta::dateCreated = 1974-08-08\n# sent_id = 1\n"
+        + conllu(
+            "1-2 Don't _ _",
+            "1 Do do AUX",
+            "2 n't not PART",
+            "2.1 x x X",
+            "3 go go VERB SpaceAfter=No",
+            "4 . . PUNCT",
+        )
+        + "# newdoc id = two\n# year = 1905\n\n"
+        + conllu("1-2 della _ _", "1 di di ADP", "2 la il DET", "3 casa _ NOUN")
+        + "1\tbroken\n\n# newdoc id = three\n"
+        + conllu("1 Undated undated ADJ")
+    )
+    (one, two), skipped = read_all(write(tmp_path, "a.conllu", text))
+    assert (one.id, one.date, one.text.strip(), two.date) == ("one", day(19740808), "Don't go.", year(1905))
+    assert tagged(one) == [("Do", "do", "AUX"), ("n't", "not", "PART"), ("go", "go", "VERB")]
+    assert tagged(two) == [("della", "di", "ADP"), ("casa", None, "NOUN")]
+    assert [skip.source.rpartition(", ")[2] for skip in skipped] == ["line 20", "line 22"]
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("", "{0}\t{2}\t{1}"),
+        ("", "{0}\t{1}\t{2}"),
+        ("", "{0}\t{2}\t{1}-n"),
+        ("<!-- #vrt positional-attributes: ref pos word lemma -->\n", "1\t{2}\t{0}\t{1}"),
+    ],
+)
+def test_vertical(tmp_path, top, row):
+    tokens = [("Dogs", "dog", "NNS"), ("like", "like", "VB"), ("R&amp;B", "R&amp;B", "NP"), ("<", "<", "SYM")]
+    a, b, c, d = (row.format(*token) for token in tokens)
+    text = f'{top}<corpus>\n<doc id="x" year="1905" title="A &amp; B">\n<s>\n{a}\n<hi>\n{b}\n</hi>\n</s>\n<s>\n{c}\n<g/>\n{d}\n</s>\n</doc>\n</corpus>\n'
+    (document,) = documents(write(tmp_path, "a.xml", text))
+    assert (document.id, document.date, document.metadata) == ("x", year(1905), {"title": "A & B"})
+    assert tagged(document) == [("Dogs", "dog", "NNS"), ("like", "like", "VB"), ("R&B", "R&B", "NP")]
+    assert [sentence.text for sentence in split(document)] == ["Dogs like", "R&B<"]
+
+
+def test_vertical_without_sentences_or_ids(tmp_path):
+    text = "".join(f'<text date="1905">\n{word}\n.\nThen\nrain\n</text>\n' for word in ("Sun", "Snow"))
+    first, second = documents(write(tmp_path, "a.vrt", text))
+    assert words(first) == [["Sun"], ["Then", "rain"]]
+    assert first.id != second.id
+
+
+def test_a_taggers_output_in_a_text_file(tmp_path):
+    (document,) = documents(write(tmp_path, "1905.txt", "Dogs\tNNS\tdog\nbark\tVB\tbark\n.\tSENT\t.\n" * 10))
+    assert tagged(document) == [("Dogs", "dog", "NNS"), ("bark", "bark", "VB")] * 10
+
+
+def test_tei_text_is_the_authors(tmp_path):
+    body = """<head>One</head><p>The <hi>g</hi>reat govern<lb break="no"/>
+      ment<note>Editor.</note> of <choice><orig>olde</orig><reg>old</reg></choice> was bro-<lb/>
+      ken<pb/><fw>12</fw> by the caf&eacute;</p><lg><l>A line</l><l>and more</l></lg>"""
+    (document,) = documents(write(tmp_path, "a.xml", '<!DOCTYPE TEI SYSTEM "tei.dtd">' + tei(body)))
+    assert [sentence.model_text for sentence in split(document)] == [
+        "One",
+        "The great government of olde was broken by the café",
+        "A line and more",
+    ]
+    assert document.metadata == {"title": "A Tale"}
+
+
+@pytest.mark.parametrize(
+    ("source", "more", "date"),
+    [
+        ('<bibl><date>1880</date></bibl><bibl type="firstEdition"><date>1887</date></bibl>', "", year(1887)),
+        (
+            "<bibl><author><date>1812</date></author><date>London, 1850</date><date>1870</date></bibl>",
+            "",
+            year(1850),
+        ),
+        (
+            "<bibl><date>1990</date></bibl>",
+            '<creation><date from="1601" to="1603"/></creation>',
+            Date.years(1601, 1603),
+        ),
+        ('<bibl type="digitalSource"><date>2008</date></bibl>', "", year(1700)),
+    ],
+)
+def test_tei_date_is_the_first_publication(tmp_path, source, more, date):
+    assert documents(write(tmp_path, "1700.xml", tei("<p>Text.</p>", source, more)))[0].date == date
+
+
+def test_tei_corpus_with_some_words_tagged(tmp_path):
+    texts = tei('<head>Title</head><p>Two <w lemma="dog" pos="N">dogs</w>, barking</p>') + tei(
+        "<p>B</p>", "<date>1900</date>"
+    )
+    first, second = documents(write(tmp_path, "a.xml", f"<teiCorpus><teiHeader/>{texts}</teiCorpus>"))
+    assert tagged(first) == [
+        ("Title", None, None),
+        ("Two", None, None),
+        ("dogs", "dog", "N"),
+        ("barking", None, None),
+    ]
+    assert (first.date, second.date, second.tokens) == (year(1887), year(1900), None)
+
+
+WRITERS = {
+    "1905.conllu": lambda sentences: "".join(
+        conllu(*(f"{number} {form} {form.lower()} T" for number, form in enumerate(forms, 1)))
+        for forms in sentences
+    ),
+    "1905.vrt": lambda sentences: (
+        "<!-- #vrt positional-attributes: word lemma pos -->\n"
+        + "".join(
+            "<s>\n" + "".join(escape(f"{form}\t{form.lower()}\tT\n") for form in forms) + "</s>\n"
+            for forms in sentences
+        )
+    ),
+    "1905.xml": lambda sentences: tei(
+        "".join(
+            "<s>"
+            + "".join(f"<w lemma={quoteattr(form.lower())} pos='T'>{escape(form)}</w>" for form in forms)
+            + "</s>"
+            for forms in sentences
+        )
+    ),
+}
+forms = st.text("Aaé中'.#&<\"", min_size=1, max_size=6).map(lambda form: form * 20 + "z")
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(seeded, max_examples=10)
+@given(st.lists(st.lists(forms, min_size=1, max_size=6), min_size=1, max_size=5), st.sampled_from([1, 300]))
+def test_sentences_and_tokens_come_back_across_parts(tmp_path, name, sentences, repeats):
+    sentences *= repeats
+    found = documents(write(tmp_path, name, WRITERS[name](sentences)))
+    assert [sentence for part in found for sentence in words(part)] == sentences
+    assert all(lemma == form.lower() and tag == "T" for part in found for form, lemma, tag in tagged(part))
+    assert [part.offset for part in found] == [sum(len(p.text) for p in found[:i]) for i in range(len(found))]
+    assert max(len(part.text) for part in found) <= PART_CHARACTERS
