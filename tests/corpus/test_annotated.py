@@ -22,7 +22,10 @@ def tei(body, source="<bibl><date>1887</date></bibl>", more=""):
 
 
 def test_coha_text(tmp_path):
-    text = "@@233250\n\nThe film 's hero <P> Next &amp; &nbsp; last **36;1076;TOOLONG @ @ @ @ @ @ @ @ @ @ after \0 it . // End"
+    text = (
+        "@@233250\n\nThe film 's hero <P> Next &amp; &nbsp; last **36;1076;TOOLONG "
+        "@ @ @ @ @ @ @ @ @ @ after \0 it . // End"
+    )
     (document,) = documents(write(tmp_path, "mag_1951_233250.txt", text))
     assert (document.date, document.metadata) == (year(1951), {"genre": "mag"})
     assert words(document) == [["The", "film", "'s", "hero"], ["Next", "last"], ["after", "it"], ["End"]]
@@ -63,7 +66,8 @@ def test_coha_texts_in_one_file_are_dated_by_the_sources_table(tmp_path):
 
 def test_conllu(tmp_path):
     text = (
-        "# newdoc id = one\n# meta::dateCollected = 2021-09-08\n# meta::dateCreated = 1974-08-08\n# sent_id = 1\n"
+        "# newdoc id = one\n# meta::dateCollected = 2021-09-08\n"
+        "# meta::dateCreated = 1974-08-08\n# sent_id = 1\n"
         + conllu(
             "1-2 Don't _ _",
             "1 Do do AUX",
@@ -96,7 +100,10 @@ def test_conllu(tmp_path):
 def test_vertical(tmp_path, top, row):
     tokens = [("Dogs", "dog", "NNS"), ("like", "like", "VB"), ("R&amp;B", "R&amp;B", "NP"), ("<", "<", "SYM")]
     a, b, c, d = (row.format(*token) for token in tokens)
-    text = f'{top}<corpus>\n<doc id="x" year="1905" title="A &amp; B">\n<s>\n{a}\n<hi>\n{b}\n</hi>\n</s>\n<s>\n{c}\n<g/>\n{d}\n</s>\n</doc>\n</corpus>\n'
+    text = (
+        f'{top}<corpus>\n<doc id="x" year="1905" title="A &amp; B">\n'
+        f"<s>\n{a}\n<hi>\n{b}\n</hi>\n</s>\n<s>\n{c}\n<g/>\n{d}\n</s>\n</doc>\n</corpus>\n"
+    )
     (document,) = documents(write(tmp_path, "a.xml", text))
     assert (document.id, document.date, document.metadata) == ("x", year(1905), {"title": "A & B"})
     assert tagged(document) == [("Dogs", "dog", "NNS"), ("like", "like", "VB"), ("R&B", "R&B", "NP")]

@@ -98,7 +98,7 @@ def test_a_metadata_table_dates_and_describes_files(tmp_path, table, options):
 
 def test_a_metadata_table_may_list_the_ids_of_rows(tmp_path):
     table = write(tmp_path, "about.csv", "id,year,party\nB,1906,Whig\nA,1905,Tory\n")
-    found = documents(write(tmp_path, "a.csv", "id,text\nA,One\nB,Two\n"), metadata_table=str(table))
+    found = documents(write(tmp_path, "rows.csv", "id,text\nA,One\nB,Two\n"), metadata_table=str(table))
     assert [(d.date, d.metadata["party"]) for d in found] == [(year(1905), "Tory"), (year(1906), "Whig")]
 
 

@@ -16,6 +16,7 @@ SENTENCE_CHARACTERS = 20_000
 
 # COHA and its sister corpora blank out ten words in every 200.
 GAP = re.compile("@ @(?: @)+")
+_WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _BLANK_LINE = re.compile(r"\n[ \t\r]+\n")
 
 
@@ -72,9 +73,11 @@ def _bounds(text: str, given: list[Span] | None, language: str) -> Iterator[tupl
 
 
 def _sentence_starts(text: str, language: str) -> list[int]:
+    # sentencex panics on a space of several bytes before an initial, and misses padded blank lines.
+    plain = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
+    plain = _BLANK_LINE.sub(lambda blank: "\n\n".ljust(len(blank[0])), plain)
     # Only the starts are taken, so that no text can fall between two sentences.
-    paragraphs = _BLANK_LINE.sub(lambda blank: "\n\n".ljust(len(blank[0])), text)
-    starts = {found["start_index"] for found in get_sentence_boundaries(base_language(language), paragraphs)}
+    starts = {found["start_index"] for found in get_sentence_boundaries(base_language(language), plain)}
     return sorted(start for start in starts if 0 < start < len(text) and not _inside_word(text, start))
 
 

@@ -150,7 +150,7 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
             return
         except csv.Error as error:
             if "field limit" in str(error):
-                raise limits.too_long(f"{file.label}, line {number}") from None
+                raise limits.too_long(f"{file.label}, line {number} (is its quote closed?)") from None
         if delimiter == "\t":  # where quotes are often plain text
             yield number, taken[0].rstrip("\n").split("\t")
         else:
@@ -212,5 +212,6 @@ def _check_size(stream: IO[bytes], label: str) -> None:
                 if columns * int(corner[2]) > limits.SHEET_CELLS:
                     raise CorpusError(
                         f"{label}: a sheet reaches cell {(corner[1] + corner[2]).decode()}, "
-                        f"past the limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                        f"past the limit of {limits.SHEET_CELLS:,} cells. "
+                        "Delete stray cells, or save it as CSV."
                     )
