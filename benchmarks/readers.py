@@ -127,11 +127,7 @@ def tei(sentence: Callable[[str], str]) -> Callable[[Path, Corpus], None]:
 
 
 def conllu_sentence(sentence: str) -> str:
-    return (
-        f"# text = {sentence}\n"
-        + token_lines("{number}\t{word}\t{lemma}\tX\tX\t_\t0\tdep\t_\t_\n", sentence)
-        + "\n"
-    )
+    return f"# text = {sentence}\n" + token_lines("{number}\t{word}\t{lemma}\tX\tX\t_\t0\tdep\t_\t_\n", sentence) + "\n"
 
 
 WLP = "{word}\t{lemma}\tnn\n"
@@ -200,9 +196,7 @@ def main() -> None:
                 output = subprocess.check_output([sys.executable, __file__, "--measure", path, paths[0]])
                 results.append([float(figure) for figure in output.split()])
         (_, small), (seconds, large) = results
-        print(
-            f"| {name} | {arguments.words * 10 / seconds / 1e6:.1f} | {small:.0f} | {large:.0f} |", flush=True
-        )
+        print(f"| {name} | {arguments.words * 10 / seconds / 1e6:.1f} | {small:.0f} | {large:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

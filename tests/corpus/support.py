@@ -35,9 +35,7 @@ def write(folder: Path, name: str, content: str | bytes) -> Path:
 
 def words(document, language="en"):
     """The words of each sentence, as written."""
-    return [
-        [sentence.text[start:end] for start, end in sentence.spans] for sentence in split(document, language)
-    ]
+    return [[sentence.text[start:end] for start, end in sentence.spans] for sentence in split(document, language)]
 
 
 def tagged(document):

@@ -172,8 +172,7 @@ def test_tei_corpus_with_some_words_tagged(tmp_path):
 
 WRITERS = {
     "1905.conllu": lambda sentences: "".join(
-        conllu(*(f"{number} {form} {form.lower()} T" for number, form in enumerate(forms, 1)))
-        for forms in sentences
+        conllu(*(f"{number} {form} {form.lower()} T" for number, form in enumerate(forms, 1))) for forms in sentences
     ),
     "1905.vrt": lambda sentences: (
         "<!-- #vrt positional-attributes: word lemma pos -->\n"
@@ -184,9 +183,7 @@ WRITERS = {
     ),
     "1905.xml": lambda sentences: tei(
         "".join(
-            "<s>"
-            + "".join(f"<w lemma={quoteattr(form.lower())} pos='T'>{escape(form)}</w>" for form in forms)
-            + "</s>"
+            "<s>" + "".join(f"<w lemma={quoteattr(form.lower())} pos='T'>{escape(form)}</w>" for form in forms) + "</s>"
             for forms in sentences
         )
     ),

@@ -92,11 +92,7 @@ def test_any_day_in_any_layout(date):
 
 
 @seeded
-@given(
-    st.lists(st.sampled_from([*"-/. s:²٣", "1905", "03", "31", "0", "may", "c.", "to"]), max_size=8).map(
-        "".join
-    )
-)
+@given(st.lists(st.sampled_from([*"-/. s:²٣", "1905", "03", "31", "0", "may", "c.", "to"]), max_size=8).map("".join))
 def test_any_text_is_an_ordered_date_or_none(value):
     date = parse_date(value, "dmy", 1900)
     assert date is None or 100_0101 <= date.first <= date.last <= 2199_1231
@@ -104,9 +100,7 @@ def test_any_text_is_an_ordered_date_or_none(value):
 
 def column(folder, *values, name="date", **options):
     rows = "".join(f"{value};Text {number}.\n" for number, value in enumerate(values))
-    return [
-        document.date for document in documents(write(folder, "a.csv", f"{name};text\n{rows}"), **options)
-    ]
+    return [document.date for document in documents(write(folder, "a.csv", f"{name};text\n{rows}"), **options)]
 
 
 def test_a_later_row_settles_the_order(tmp_path):

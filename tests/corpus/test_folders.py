@@ -128,9 +128,7 @@ def test_a_sentence_a_line_dated_or_labelled(tmp_path):
 def test_parts_do_not_depend_on_how_the_text_arrives(unit, size):
     text = unit * (120_000 // len(unit))
     whole = list(parts("a", year(1905), [text], {}, ""))
-    assert (
-        list(parts("a", year(1905), (text[i : i + size] for i in range(0, len(text), size)), {}, "")) == whole
-    )
+    assert list(parts("a", year(1905), (text[i : i + size] for i in range(0, len(text), size)), {}, "")) == whole
     assert "".join(part.text for part in whole) == text
     assert all(part.text.endswith(unit) for part in whole)
 

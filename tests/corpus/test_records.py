@@ -67,9 +67,7 @@ SAVED = {
     "columns.json": FRAME.to_json(),
     "a.parquet": FRAME.set_axis([5, 9]).to_parquet(),
     "a.parquet.gz": gzip.compress(FRAME.to_parquet()),
-    "a.xlsx": workbook(
-        notes=[["Date", "today"]], data=[["Title"], [], *([None, *row] for row in [HEADER, *ROWS])]
-    ),
+    "a.xlsx": workbook(notes=[["Date", "today"]], data=[["Title"], [], *([None, *row] for row in [HEADER, *ROWS])]),
 }
 
 
@@ -110,9 +108,7 @@ def test_the_first_accent_may_come_late_and_a_cell_may_be_long(tmp_path, encodin
     text = "Plain words here. " * 20_000 + "Déjà vu, café. " * 20_000 + "End."
     found = documents(write(tmp_path, "a.csv", delimited([["year", "text"], [1905, text]]).encode(encoding)))
     assert "".join(part.text for part in found) == text
-    assert all(
-        len(part.text) <= PART_CHARACTERS and text.startswith(part.text, part.offset) for part in found
-    )
+    assert all(len(part.text) <= PART_CHARACTERS and text.startswith(part.text, part.offset) for part in found)
     assert all(part.text.endswith(". ") for part in found[:-1])
 
 
@@ -205,9 +201,7 @@ def test_workbook_dates_and_sheets(tmp_path):
 
 
 def test_missing_values_in_a_frame():
-    frame = pandas.DataFrame(
-        {"date": pandas.to_datetime(["1905-03-14", None, "1906-01-01"]), "text": ["A", "B", None]}
-    )
+    frame = pandas.DataFrame({"date": pandas.to_datetime(["1905-03-14", None, "1906-01-01"]), "text": ["A", "B", None]})
     found, skipped = read_all(frame)
     assert [document.date for document in found] == [day(19050314)]
     assert skipped == [("row 2", "it has no date"), ("row 3", "it has no text")]

@@ -117,9 +117,7 @@ def test_no_letter_is_lost_and_the_model_sees_the_same_words(text, language):
         for (start, end), (left, right) in zip(sentence.spans, sentence.model_spans, strict=True):
             assert word_key(sentence.text[start:end]) == word_key(sentence.model_text[left:right])
             covered.update(range(sentence.offset + start, sentence.offset + end))
-    assert covered >= {
-        index for index, char in enumerate(text) if unicodedata.category(char) in ("Ll", "Lu", "Nd")
-    }
+    assert covered >= {index for index, char in enumerate(text) if unicodedata.category(char) in ("Ll", "Lu", "Nd")}
 
 
 def test_the_model_sees_plain_text_and_the_quotation_is_as_written():
@@ -168,9 +166,7 @@ def test_an_endless_sentence_is_cut_between_words():
 
 
 def test_given_sentences_and_tokens_are_kept():
-    given = document(
-        "New York. is big", sentences=[(0, 12), (13, 16)], tokens=[Token(0, 8), Token(13, 16, "big")]
-    )
+    given = document("New York. is big", sentences=[(0, 12), (13, 16)], tokens=[Token(0, 8), Token(13, 16, "big")])
     assert words(given) == [["New York"], ["big"]]
     assert split(given)[1].tokens[0].lemma == "big"
 

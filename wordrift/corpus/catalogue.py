@@ -41,9 +41,7 @@ class Entry:
 
     def metadata(self) -> dict[str, str]:
         used = (self.key_column, *self.dates.names)
-        return as_metadata(
-            {n: v for n, v in self.record.items() if n not in used and not columns.is_row_number(n)}
-        )
+        return as_metadata({n: v for n, v in self.record.items() if n not in used and not columns.is_row_number(n)})
 
 
 def catalogue(

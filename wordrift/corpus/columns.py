@@ -81,9 +81,7 @@ def listed(names: Iterable[str], separator: str = ", ") -> str:
 
 def _matching(names: Sequence[str], given: str | None, usual: list[re.Pattern[str]]) -> list[str]:
     if given is not None:
-        return (
-            [given] if given in names else [name for name in names if field_name(name) == field_name(given)]
-        )
+        return [given] if given in names else [name for name in names if field_name(name) == field_name(given)]
     for pattern in usual:
         if found := [name for name in names if pattern.fullmatch(_words(name))]:
             return found
@@ -93,9 +91,7 @@ def _matching(names: Sequence[str], given: str | None, usual: list[re.Pattern[st
 class RecordDates:
     """Dates records by all their date columns, which must agree: `year` beside `date` is no ambiguity."""
 
-    def __init__(
-        self, names: Sequence[str], records: Callable[[], Iterable[Record]], options: ReadOptions
-    ) -> None:
+    def __init__(self, names: Sequence[str], records: Callable[[], Iterable[Record]], options: ReadOptions) -> None:
         def values(name: str) -> Iterable[str]:
             return (cell_text(record.get(name)) for record in records())
 
@@ -103,9 +99,7 @@ class RecordDates:
         self._parsers = [
             (
                 name,
-                DateColumn(
-                    partial(values, name), options.date_order, options.century, _holds_years(name)
-                ).parse,
+                DateColumn(partial(values, name), options.date_order, options.century, _holds_years(name)).parse,
             )
             for name in self.names
         ]

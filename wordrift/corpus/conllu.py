@@ -15,9 +15,7 @@ _WIDTH = 10
 _COMMENTS = re.compile(r"(?:#.*\n|\n)*")
 _COMMENT = re.compile(r"^#\s*(?:newdoc[ _]|meta::)?([^=\n]+?)\s*=\s*(.*)", re.M)
 _DATE_COMMENT = re.compile(r"\n# ?(?:date|year) ?=.*")
-_ABOUT_SENTENCE = re.compile(
-    r"sent_|s_|text|newpar|global\.|translit|speaker$|addressee|transition|summary|salient"
-)
+_ABOUT_SENTENCE = re.compile(r"sent_|s_|text|newpar|global\.|translit|speaker$|addressee|transition|summary|salient")
 _BLANK = re.compile(r"\n[ \t]*\n")
 
 
@@ -33,18 +31,12 @@ def conllu_runs(file: CorpusFile, options: ReadOptions, skip: Skip) -> Iterator[
             attributes = _attributes(comments)
             names = tuple(attributes)
             if names not in readers:
-                readers[names] = RecordDates(
-                    names, lambda: (_attributes(c) for _, c, _ in _sentences(file)), options
-                )
+                readers[names] = RecordDates(names, lambda: (_attributes(c) for _, c, _ in _sentences(file)), options)
             source = f"{file.label}, line {line}" if head or "newdoc" in comments else file.label
             head = heading(attributes, readers[names], source, options, None if head else file.id)
         cells = body.replace("\n", "\t").split("\t")[:-1]
         if len(cells) != body.count("\n") * _WIDTH:
-            skip(
-                Skipped(
-                    f"{file.label}, line {line}", f"a token of this sentence does not have {_WIDTH} columns"
-                )
-            )
+            skip(Skipped(f"{file.label}, line {line}", f"a token of this sentence does not have {_WIDTH} columns"))
         elif body:
             yield head, _tagged(cells), True
 
@@ -88,9 +80,7 @@ def _tagged(cells: list[str]) -> Tagged:
 
 def _as_written(cells: list[str]) -> list[str]:
     """Without empty nodes. "don't" is do + n't, but "della" is not written di + la, so it stays whole."""
-    rows = [
-        cells[start : start + _WIDTH] for start in range(0, len(cells), _WIDTH) if "." not in cells[start]
-    ]
+    rows = [cells[start : start + _WIDTH] for start in range(0, len(cells), _WIDTH) if "." not in cells[start]]
     written: list[str] = []
     position = 0
     while position < len(rows):

@@ -158,9 +158,7 @@ def _single(text: str, order: str | None, century: int | None) -> Date | None:
         return _date(int(found[1] or found[2] + found[3]))
     if (digits := text.removesuffix(".0")).isdecimal():
         if len(digits) in (6, 8, 14):
-            return (
-                _date(int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 0)) if digits[0] in "12" else None
-            )
+            return _date(int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 0)) if digits[0] in "12" else None
         return None if digits == "0" and century is None else _date(_year(digits, century))
     if found := _YEAR_FIRST.fullmatch(text):
         return _date(int(found[1]), int(found[2]), int(found[3] or 0))
@@ -182,9 +180,7 @@ def _numeric(found: re.Match[str], order: str | None, century: int | None) -> Da
     year = _year(found[4], century)
     # Nobody writes the month first with dots.
     if order not in ("dmy", "mdy") and first != second and max(first, second) <= 12 and found[2] != ".":
-        raise AmbiguousDateError(
-            "may have the day or the month first. Say which with --date-order dmy or mdy."
-        )
+        raise AmbiguousDateError("may have the day or the month first. Say which with --date-order dmy or mdy.")
     month_first = second > 12 or (order == "mdy" and first <= 12)
     return _date(year, first, second) if month_first else _date(year, second, first)
 
@@ -217,9 +213,7 @@ def _year(digits: str, century: int | None) -> int:
     if len(digits) > 2:
         return int(digits)
     if century is None:
-        raise AmbiguousDateError(
-            "has a two-digit year. Give the first year it can mean, as in --century 1900."
-        )
+        raise AmbiguousDateError("has a two-digit year. Give the first year it can mean, as in --century 1900.")
     return century + (int(digits) - century) % 100
 
 

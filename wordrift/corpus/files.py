@@ -31,9 +31,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ENCODING_SEARCH_BYTES = 64_000_000
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 # Whole words of accented letters are another script; the rest are UTF-8 letters and quotes.
-_NOT_WINDOWS_1252 = re.compile(
-    rb"[\xc0-\xff]{5}|(?:[\x81-\x83][\x9f-\xf1]){3}|\xc3[\xa0-\xbc]|\xe2\x80[\x90-\x9d]"
-)
+_NOT_WINDOWS_1252 = re.compile(rb"[\xc0-\xff]{5}|(?:[\x81-\x83][\x9f-\xf1]){3}|\xc3[\xa0-\xbc]|\xe2\x80[\x90-\x9d]")
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 _NOT_TEXT = "it is a binary file, not text (UTF-16 with no byte-order mark needs --encoding utf-16-le)"
@@ -76,9 +74,7 @@ class CorpusFile:
                     with opener(raw) as unpacked:
                         yield io.BufferedReader(_Bounded(unpacked, raw, self.label), BLOCK)
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise CorpusError(
-                f"{self.label} cannot be read: {getattr(error, 'strerror', 0) or error}."
-            ) from None
+            raise CorpusError(f"{self.label} cannot be read: {getattr(error, 'strerror', 0) or error}.") from None
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -164,8 +160,7 @@ class CorpusFile:
         if name is None or (name == "cp1252" and _NOT_WINDOWS_1252.search(sample)):
             self._require_text()
             raise CorpusError(
-                f"{self.label} is not UTF-8, UTF-16 or Windows-1252 throughout. "
-                "Name its encoding with --encoding."
+                f"{self.label} is not UTF-8, UTF-16 or Windows-1252 throughout. Name its encoding with --encoding."
             )
         return name
 

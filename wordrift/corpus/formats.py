@@ -47,9 +47,7 @@ def recognise(file: CorpusFile) -> str:
         return "csv"
     if by_suffix or _JSON_OBJECT.match(head) or _JSON_ARRAY.match(head):
         first_line = head.partition("\n")[0].strip()
-        is_one_value = (
-            head.startswith("[") or first_line == "{" or (by_suffix == "json" and "}\n{" not in head)
-        )
+        is_one_value = head.startswith("[") or first_line == "{" or (by_suffix == "json" and "}\n{" not in head)
         return "json" if is_one_value else "jsonl"
     return _TOKEN_SUFFIXES.get(file.suffix) or _by_content(file, head)
 
@@ -60,23 +58,19 @@ def _by_content(file: CorpusFile, head: str) -> str:
         if _TEI.search(head):
             return "tei"
         tokens = [line for line in lines if line and not line.lstrip().startswith("<")]
-        if lines[0].rstrip().endswith(">") and sum(
-            "\t" in t.strip() or " " not in t for t in tokens
-        ) > 0.9 * len(tokens):
+        if lines[0].rstrip().endswith(">") and sum("\t" in t.strip() or " " not in t for t in tokens) > 0.9 * len(
+            tokens
+        ):
             return "vertical"
     if file.suffix in (".xml", ".tei") or head.lower().startswith(("<?xml", "<!doctype", "<html")):
         raise UnusableFileError(file.label, "it is markup, but neither TEI nor a vertical file")
-    if COHA_NAME.fullmatch(file.stem) or TEXT_MARK.match(
-        re.sub(r"^(textID.*\n[-\s]*)?(\d+\t\d+\t)?", "", head)
-    ):
+    if COHA_NAME.fullmatch(file.stem) or TEXT_MARK.match(re.sub(r"^(textID.*\n[-\s]*)?(\d+\t\d+\t)?", "", head)):
         return "coha"
     if head.startswith(("#", "1")) and _CONLLU.search(head):
         return "conllu"
     if len(lines[0]) < 300 and _HEADER.match(head):
         return "csv"
-    if len(lines) > 20 and sum("\t" in line and " " not in line for line in lines) > 0.9 * sum(
-        map(bool, lines)
-    ):
+    if len(lines) > 20 and sum("\t" in line and " " not in line for line in lines) > 0.9 * sum(map(bool, lines)):
         return "vertical"  # a tagger's output, with no tags around it
     return "lines" if _has_a_sentence_a_line(file, lines) else "text"
 

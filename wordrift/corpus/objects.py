@@ -77,9 +77,7 @@ def _unwrapped(value: dict[str, Any]) -> list[dict[str, Any]]:
     """From {"documents": [...]}, from objects by id, or from columns as pandas writes them."""
     members = list(value.values())
     if members and all(isinstance(member, dict) for member in members):
-        if all(member.keys() == members[0].keys() for member in members) and all(
-            map(str.isdigit, members[0])
-        ):
+        if all(member.keys() == members[0].keys() for member in members) and all(map(str.isdigit, members[0])):
             return [{name: column[row] for name, column in value.items()} for row in members[0]]
         return [member if "id" in member else {"id": name, **member} for name, member in value.items()]
     lists = [m for m in members if isinstance(m, list) and m and all(isinstance(item, dict) for item in m)]
@@ -127,9 +125,7 @@ def parquet_records(file: CorpusFile) -> Iterator[Placed]:
 
     try:
         with file.seekable() as stream, ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as table:
-            size = sum(
-                table.metadata.row_group(group).total_byte_size for group in range(table.num_row_groups)
-            )
+            size = sum(table.metadata.row_group(group).total_byte_size for group in range(table.num_row_groups))
             limits.check_ratio(file.label, file.path.stat().st_size, size)
             rows = max(1, min(1024, _BATCH_BYTES * table.metadata.num_rows // max(size, 1)))
             records = (r for batch in table.iter_batches(rows, use_threads=False) for r in batch.to_pylist())

@@ -17,9 +17,7 @@ class ReadOptions:
         },
     )
     text_column: str | None = field(default=None, metadata={"help": "Column or key that holds the text."})
-    date_column: str | None = field(
-        default=None, metadata={"help": "Column, key or attribute that holds the date."}
-    )
+    date_column: str | None = field(default=None, metadata={"help": "Column, key or attribute that holds the date."})
     id_column: str | None = field(
         default=None, metadata={"help": "Column that holds the document's id, or 'none' to use no column."}
     )

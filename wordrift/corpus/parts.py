@@ -85,9 +85,7 @@ def _slice(document: Document, start: int, end: int) -> Document:
     if tokens is not None:
         tokens = tokens[bisect_left(tokens, start, key=_START) : bisect_left(tokens, end, key=_START)]
         if start or (tokens and tokens[-1].end > end):
-            tokens = [
-                Token(first - start, min(last, end) - start, lemma, pos) for first, last, lemma, pos in tokens
-            ]
+            tokens = [Token(first - start, min(last, end) - start, lemma, pos) for first, last, lemma, pos in tokens]
     text = document.text[start:end]
     return replace(document, text=text, offset=document.offset + start, sentences=sentences, tokens=tokens)
 

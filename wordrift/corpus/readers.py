@@ -27,9 +27,7 @@ def file_documents(file: CorpusFile, dater: Dater, options: ReadOptions, skip: S
     kind = options.input_format or recognise(file)
     if kind in RECORD_SUFFIXES.values():
         again = partial(file_records, file, kind, options, ignore)
-        yield from record_documents(
-            file_records(file, kind, options, skip), again, file.label, dater, options, skip
-        )
+        yield from record_documents(file_records(file, kind, options, skip), again, file.label, dater, options, skip)
         return
     if kind == "wug":
         yield from wug_documents(file, dater, skip)

@@ -58,9 +58,7 @@ def _documents(sources: Sources, options: ReadOptions, skip: Skip) -> Iterator[D
         rows = partial(objects.frame_records, sources)
         yield from record_documents(rows(), rows, "The data frame", None, options, skip)
         return
-    items: Iterable[Any] = (
-        [sources] if isinstance(sources, str | os.PathLike | Mapping | Document) else sources
-    )
+    items: Iterable[Any] = [sources] if isinstance(sources, str | os.PathLike | Mapping | Document) else sources
     if not isinstance(items, Iterable):
         raise CorpusError(f"A corpus is paths, a data frame or documents, not {type(sources).__name__}.")
     for kind, group in groupby(enumerate(items, 1), lambda item: _kind(item[1])):
@@ -80,16 +78,12 @@ def _kind(item: object) -> type:
         return Document
     if isinstance(item, Mapping) or hasattr(item, "_asdict"):
         return dict
-    raise CorpusError(
-        f'A document is a dict such as {{"year": 1905, "text": "..."}}, not {type(item).__name__}.'
-    )
+    raise CorpusError(f'A document is a dict such as {{"year": 1905, "text": "..."}}, not {type(item).__name__}.')
 
 
 def _path(item: str | os.PathLike[str]) -> Path:
     if len(os.fspath(item)) > 1024 or "\n" in os.fspath(item):
-        raise CorpusError(
-            'A string is read as a path. Give a text with its date: {"year": 1905, "text": "..."}.'
-        )
+        raise CorpusError('A string is read as a path. Give a text with its date: {"year": 1905, "text": "..."}.')
     return Path(item).expanduser()
 
 

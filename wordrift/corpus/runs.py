@@ -60,9 +60,7 @@ def heading(
     attributes: Record, dates: RecordDates, source: str, options: ReadOptions, default_id: str | None
 ) -> Heading:
     id_name = columns.id_column(list(attributes), options)
-    others = {
-        name: value for name, value in attributes.items() if name != id_name and name not in dates.names
-    }
+    others = {name: value for name, value in attributes.items() if name != id_name and name not in dates.names}
     given = cell_text(attributes[id_name]) if id_name else None
     return Heading(source, given or default_id, dates.of(attributes, source), as_metadata(others))
 

@@ -30,9 +30,7 @@ def find_catalogues(
         others = [file for file in files if file.path != table.path]
         entries = catalogue(list(file_records(table, kind, options, skip)), others, options, named=True)
         if not entries:
-            raise CorpusError(
-                f"--metadata-table {table.label} has no column with the names of the corpus's files."
-            )
+            raise CorpusError(f"--metadata-table {table.label} has no column with the names of the corpus's files.")
         return {table.path}, entries
     used, entries = set(), {}
     inside = [file for file in files if file.suffix in RECORD_SUFFIXES]
@@ -56,9 +54,7 @@ def _beside(paths: Sequence[Path], options: ReadOptions) -> Iterator[CorpusFile]
                 yield CorpusFile(path, str(path), options.encoding)
 
 
-def _entries(
-    table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions, skip: Skip
-) -> dict[str, Entry]:
+def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions, skip: Skip) -> dict[str, Entry]:
     faults: list[Skipped] = []
     others = [file for file in files if file.path != table.path]
     try:

@@ -57,9 +57,7 @@ def normalise(text: str, spans: Sequence[Span] = ()) -> tuple[str, Sequence[Span
     composed = unicodedata.is_normalized("NFC", text)
     if composed and "  " not in plain and not _REPLACED.search(text) and not _BROKEN.search(text):
         return plain, spans
-    edits = [
-        (match.start(), match.end(), _replacement(match)) for match in _edit_pattern(composed).finditer(text)
-    ]
+    edits = [(match.start(), match.end(), _replacement(match)) for match in _edit_pattern(composed).finditer(text)]
     return _apply(edits, plain, spans)
 
 
@@ -67,9 +65,7 @@ def normalise(text: str, spans: Sequence[Span] = ()) -> tuple[str, Sequence[Span
 def _edit_pattern(composed: bool) -> "regex.Pattern[str]":
     broken = rf"(?P<broken>{LINE_BREAK_HYPHEN})(?<=[\p{{L}}\p{{M}}]{LINE_BREAK_HYPHEN})(?=\p{{L}})"
     pattern = f"{broken}|(?P<spaces>[ {_SPACES}]{{2,}})|{_REPLACED.pattern}"
-    return regex.compile(
-        pattern if composed else pattern + r"|[\p{L}\p{N}][\p{M}\u1160-\u11ff]+|\p{NFC_QC=N}"
-    )
+    return regex.compile(pattern if composed else pattern + r"|[\p{L}\p{N}][\p{M}\u1160-\u11ff]+|\p{NFC_QC=N}")
 
 
 def _replacement(match: "regex.Match[str]") -> str:
@@ -78,9 +74,7 @@ def _replacement(match: "regex.Match[str]") -> str:
     if match.lastgroup == "broken":
         start, end = match.span()
         hard = match[0][0] != "\xad"
-        return "-" * (
-            hard and _is_compound(match.string[max(0, start - 9) : start], match.string[end : end + 5])
-        )
+        return "-" * (hard and _is_compound(match.string[max(0, start - 9) : start], match.string[end : end + 5]))
     first = match[0][0]
     return unicodedata.normalize("NFC", _REPLACEMENTS.get(first, _LETTERS.get(first, first)) + match[0][1:])
 

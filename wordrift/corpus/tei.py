@@ -57,9 +57,7 @@ def tei_runs(file: CorpusFile) -> Iterator[Run]:
         reader.parser.Parse("", True)
     except expat.ExpatError as error:
         problem = expat.ErrorString(error.code)
-        raise CorpusError(
-            f"{file.label}, line {error.lineno}: it is not well-formed XML ({problem})."
-        ) from None
+        raise CorpusError(f"{file.label}, line {error.lineno}: it is not well-formed XML ({problem}).") from None
     yield from reader.runs
 
 
@@ -108,9 +106,7 @@ class _Reader:
 
     def _check_entity(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
         if value and (len(value) > 1000 or re.search(r"&(?!#|amp;|lt;|gt;|quot;|apos;)\w", value)):
-            raise CorpusError(
-                f'{self._file.label}: the entity "{name}" expands without a limit, so it is refused.'
-            )
+            raise CorpusError(f'{self._file.label}: the entity "{name}" expands without a limit, so it is refused.')
 
     def _start_aside(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name)
@@ -159,9 +155,7 @@ class _Reader:
         elif name in _ROOTS:
             self._flush(name)
             self._head, self._header = None, Element("header")
-            self._id = (
-                attributes.get("xml:id") or attributes.get("id") or (self._file.id if depth == 1 else None)
-            )
+            self._id = attributes.get("xml:id") or attributes.get("id") or (self._file.id if depth == 1 else None)
 
     def _end(self, _: str) -> None:
         if self._word is not None and len(self._open) == self._word_depth:

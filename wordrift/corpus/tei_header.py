@@ -31,22 +31,16 @@ _FACTS = {
 def first_publication(header: Element) -> Date | None:
     excluded = {date for parent in _NOT_THE_WORK for date in header.iterfind(f".//{parent}//date")}
     for places in _PLACES:
-        elements = [
-            element for place in places for element in header.iterfind(place) if element not in excluded
-        ]
+        elements = [element for place in places for element in header.iterfind(place) if element not in excluded]
         if dates := [date for element in elements if (date := _date(element))]:
             return min(dates)
     return None
 
 
 def facts(header: Element) -> dict[str, str]:
-    found = {
-        name: _text(element) for name, place in _FACTS.items() if (element := header.find(place)) is not None
-    }
+    found = {name: _text(element) for name, place in _FACTS.items() if (element := header.find(place)) is not None}
     # ELTeC's balance criteria: authorGender, size and so on.
-    return as_metadata(
-        found | {element.tag: element.get("key", "") for element in header.iterfind(".//textDesc/*")}
-    )
+    return as_metadata(found | {element.tag: element.get("key", "") for element in header.iterfind(".//textDesc/*")})
 
 
 def _text(element: Element) -> str:

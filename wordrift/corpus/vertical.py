@@ -52,9 +52,7 @@ def named_layout(listed: str) -> Layout:
 
     word = column("word", "form", "token")
     if word is None:
-        raise CorpusError(
-            f'The token columns "{listed}" include no "word". Try --token-columns word,pos,lemma.'
-        )
+        raise CorpusError(f'The token columns "{listed}" include no "word". Try --token-columns word,pos,lemma.')
     lempos = "lemma" not in names
     return Layout(len(names), word, column("lemma", "lempos"), column("pos", "upos", "tag"), lempos)
 
@@ -69,13 +67,7 @@ def vertical_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
     pending, in_sentence = "", False
     for line, tag, rest, tokens in _tags(file):
         starts_document = False
-        if (
-            tag
-            and tag not in _SENTENCES
-            and tag not in _PARAGRAPHS
-            and tag[0] not in "/!?"
-            and rest[-1:] != "/"
-        ):
+        if tag and tag not in _SENTENCES and tag not in _PARAGRAPHS and tag[0] not in "/!?" and rest[-1:] != "/":
             own = _attributes(rest)
             starts_document = tag in _DOCUMENTS or bool(columns.date_columns(list(own), options))
         ends_document = bool(enclosing) and tag == "/" + enclosing[-1][0]
@@ -91,17 +83,13 @@ def vertical_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
         elif starts_document:
             # A document that was never closed ends at the next of its kind.
             enclosing = [(name, values) for name, values in enclosing if name != tag]
-            attributes = {
-                name: v for _, values in enclosing for name, v in values.items() if name != "id"
-            } | own
+            attributes = {name: v for _, values in enclosing for name, v in values.items() if name != "id"} | own
             enclosing.append((tag, own))
             if len(enclosing) > limits.NESTING:
                 raise limits.too_deep(file.label)
             keys = tuple(attributes)
             if keys not in readers:
-                readers[keys] = RecordDates(
-                    keys, lambda: (_attributes(r) for _, _, r, _ in _tags(file)), options
-                )
+                readers[keys] = RecordDates(keys, lambda: (_attributes(r) for _, _, r, _ in _tags(file)), options)
             head = heading(attributes, readers[keys], f"{file.label}, line {line}", options, None)
         if tokens.strip():
             pending += tokens[1:] + "\n"
@@ -128,9 +116,7 @@ def _attributes(written: str) -> dict[str, str]:
 def _tagged(lines: str, layout: Layout, ends_paragraph: bool) -> Tagged:
     first, *glued = _GLUE.split(lines) if "<g" in lines else [lines]
     if "&" in lines:
-        first, *glued = (
-            _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) for text in (first, *glued)
-        )
+        first, *glued = (_ENTITY.sub(lambda entity: html.unescape(entity[0]), text) for text in (first, *glued))
     cells = token_cells(first, layout.width)
     if not glued and not ends_paragraph:
         return layout.tagged(cells)
@@ -154,14 +140,10 @@ def _evident_layout(file: CorpusFile) -> Layout:
     word, *others = lettered or [0]
 
     def likeness(index: int) -> float:
-        pairs = [
-            (a.lower(), b.lower()) for a, b in zip(cells[word], cells[index], strict=True) if a.isalpha()
-        ]
+        pairs = [(a.lower(), b.lower()) for a, b in zip(cells[word], cells[index], strict=True) if a.isalpha()]
         return sum(a[:2] == _LEMPOS.sub("", b)[:2] for a, b in pairs) / max(len(pairs), 1)
 
     alike = [index for index in others if likeness(index) > 0.4]
-    lemma = min(
-        alike, key=lambda i: [*map(str.lower, cells[i])] == [*map(str.lower, cells[word])], default=None
-    )
+    lemma = min(alike, key=lambda i: [*map(str.lower, cells[i])] == [*map(str.lower, cells[word])], default=None)
     lempos = lemma is not None and sum(map(bool, map(_LEMPOS.search, cells[lemma]))) * 2 > len(cells[lemma])
     return Layout(width, word, lemma, next((index for index in others if index not in alike), None), lempos)

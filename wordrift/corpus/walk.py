@@ -36,15 +36,10 @@ def find_files(paths: Sequence[Path], encoding: str | None, scratch: ExitStack) 
         groups.append((path.resolve() if path.is_dir() else path.parent.resolve() / path.name, path))
     found = [list(_walk(place, str(path), (), scratch, frozenset(), 0)) for place, path in groups]
     # us/1970/a.txt and uk/1970/a.txt, named as two folders, differ only in those folders' names.
-    tops = Counter(
-        top for entries in found for top in {below[0] for _, _, below in entries if len(below) > 1}
-    )
+    tops = Counter(top for entries in found for top in {below[0] for _, _, below in entries if len(below) > 1})
     shared = any(count > 1 for count in tops.values())
     return [
-        [
-            _describe(path, label, _above(place, below), below, shared, encoding)
-            for path, label, below in entries
-        ]
+        [_describe(path, label, _above(place, below), below, shared, encoding) for path, label, below in entries]
         for (place, _), entries in zip(groups, found, strict=True)
     ]
 
@@ -89,9 +84,7 @@ def _walk(
         folder = Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="wordrift-")))
         _unpack(path, label, folder)
         # An archive of one folder reads as that folder does.
-        if (folder / stem).is_dir() and all(
-            e.name == stem or _CLUTTER.match(e.name) for e in folder.iterdir()
-        ):
+        if (folder / stem).is_dir() and all(e.name == stem or _CLUTTER.match(e.name) for e in folder.iterdir()):
             folder, label = folder / stem, f"{label}/{stem}"
         yield from _walk(folder, label, below and (*below[:-1], stem), scratch, parents, depth + 1)
     elif path.is_file() or not path.exists():  # a broken link is an error when it is opened

@@ -50,9 +50,7 @@ def wug_uses(folder: Path) -> Iterator[Use]:
                     sentence,
                 )
             except (KeyError, ValueError) as error:
-                raise CorpusError(
-                    f"{path}, line {number}: a column of the use is missing or wrong: {error}."
-                ) from None
+                raise CorpusError(f"{path}, line {number}: a column of the use is missing or wrong: {error}.") from None
 
 
 def is_uses_file(file: CorpusFile) -> bool:

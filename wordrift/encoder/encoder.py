@@ -43,18 +43,14 @@ class Encoder:
         if packed.fits(config := model.config):
             layers = summed_layers(spec.recipe, config["num_hidden_layers"])
             weight = weight_reader(model, deltas)
-            self.network = packed.PackedModel(
-                config, weight, layers, self.precision, self.device, self.threads
-            )
+            self.network = packed.PackedModel(config, weight, layers, self.precision, self.device, self.threads)
         else:
             from wordrift.encoder import plain
 
             self.network = plain.PlainModel(model, spec.recipe, deltas, self.precision, self.device)
         self.splitter = loading_splitter.result()
         self.window = min(self.network.window, _WINDOWS[spec.recipe])
-        self.projection = (
-            (tuning["mean"].to(self.device), tuning["matrix"].to(self.device)) if tuning else None
-        )
+        self.projection = (tuning["mean"].to(self.device), tuning["matrix"].to(self.device)) if tuning else None
 
     def vectors(self, sentences: Sequence[Sentence]) -> Floats:
         """A float32 row for each span: projected, if the encoder has a projection."""

@@ -45,7 +45,10 @@ class Int8Kernels:
             weight, bias = weight * norm[0], bias + weight @ norm[1]
         scale = weight.abs().amax(1).clamp_min(1e-12) / 127
         rounded = (weight / scale[:, None]).round_()
-        return Product(rounded.to(torch.int8).t().contiguous(), torch.stack([scale, rounded.sum(1) * scale, bias]).numpy())
+        return Product(
+            rounded.to(torch.int8).t().contiguous(),
+            torch.stack([scale, rounded.sum(1) * scale, bias]).numpy(),
+        )
 
     def attention(self, lengths: Ints) -> Callable[[Tensor], Operand]:
         bounds = starts_of(lengths)
@@ -76,7 +79,14 @@ class Int8Kernels:
         return operand
 
     def linear_add(self, x: Operand, product: Product, residual: Tensor) -> Tensor:
-        _add_rows(self._multiply(x, product), x.ranges, x.spikes, product.weight.numpy(), product.terms, residual.numpy())
+        _add_rows(
+            self._multiply(x, product),
+            x.ranges,
+            x.spikes,
+            product.weight.numpy(),
+            product.terms,
+            residual.numpy(),
+        )
         return residual
 
     def _multiply(self, x: Operand, product: Product) -> Array:

@@ -54,9 +54,7 @@ def describe_machine(spec: Spec) -> Machine:
         config = {"hidden_size": known.hidden_size, "num_hidden_layers": known.num_hidden_layers}
     device = devices.pick_device()
     precision = devices.pick_precision(device, model, spec.precision)
-    operations = (
-        24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
-    )
+    operations = 24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
     rate = _EFFICIENCY * devices.operations_per_second(device, precision) / operations
     name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
     return Machine(name, torch.cuda.device_count(), precision, config["hidden_size"], rate)

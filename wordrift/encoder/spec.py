@@ -14,6 +14,7 @@ RECIPES = ("default", "paper")
 PRECISIONS = ("int8", "bfloat16", "float16", "float32")  # lowest first
 TUNING_FILE = "tuning.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
+SHIPPED_TUNINGS = ("plain",)  # the default first
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 
 
@@ -103,9 +104,7 @@ def _from_hub(name: str, revision: str | None, weights: bool) -> Model:
             folder = Path(cached).parent
         else:
             files = _SETTINGS_FILES + (["model*.safetensors"] if weights else [])
-            folder = Path(
-                snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns="*/*")
-            )
+            folder = Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns="*/*"))
     except Exception as error:  # the hub's errors share no base class with its HTTP client's
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(

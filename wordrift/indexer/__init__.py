@@ -1,0 +1,1 @@
+"""Corpus and encoder in, store out."""

@@ -1,0 +1,1 @@
+"""Each question is answered once, here, as a small typed result. Interfaces only render results."""

@@ -1,0 +1,1 @@
+"""Click commands that parse, call the API and print. They import only click until one runs."""

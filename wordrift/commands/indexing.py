@@ -1,0 +1,71 @@
+"""Commands that make and maintain indexes."""
+
+from typing import Any
+
+import click
+
+import wordrift
+from wordrift.commands import options
+
+
+@click.command()
+@click.option("--out", default="demo.idx", show_default=True, type=click.Path(), help="Where to keep the index.")
+@click.option("--full", is_flag=True, help="Index all the addresses since 1790, two million words.")
+def demo(out: str, full: bool) -> None:
+    """Index some State of the Union addresses, and show a word that changed."""
+    from wordrift.demo import run_demo
+
+    run_demo(out, full)
+
+
+@click.command()
+@options.printed
+@click.argument("corpus", nargs=-1, required=True, type=click.Path())
+@click.option("--out", type=click.Path(), metavar="INDEX", help="Folder for the index.")
+@click.option("--language", help="ISO 639 code of the corpus's language. [default: en]")
+@click.option("--model", help="A Hugging Face encoder, by name or folder. [default: BERT for English, else XLM-R]")
+@click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store.")
+@click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model.")
+@click.option("--words", type=click.Path(), metavar="FILE", help="Embed only sentences that hold a word in this list.")
+@click.option(
+    "--precision",
+    type=click.Choice(["int8", "bfloat16", "float16", "float32"]),
+    help="Lowest precision to compute in.",
+)
+@click.option("--append", is_flag=True, help="Add to an index, passing over documents that it has.")
+@click.option("--restart", is_flag=True, help="Discard unfinished work at --out.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must share the storage.")
+@click.option("--dry-run", is_flag=True, help="Audit the corpus and estimate time and disk; embed nothing.")
+@options.periods
+@options.reading
+def index(corpus: tuple[str, ...], out: str | None, dry_run: bool, periods: str | None, **asked: Any) -> Any:
+    """Embed every word of the CORPUS files and folders. Rerun it to resume."""
+    if dry_run:
+        return wordrift.dry_run(corpus, periods=periods, **asked)
+    if out is None:
+        raise click.UsageError("Say where the index goes with --out.")
+    if periods is not None:
+        raise click.UsageError("An index keeps dates, not periods. Give --periods to a question, or to --dry-run.")
+    return wordrift.build(corpus, out, **asked).outcome
+
+
+@click.command()
+@click.argument("index", type=click.Path())
+def verify(index: str) -> None:
+    """Check every file of an index against its checksum."""
+    click.echo(f"All {wordrift.verify(index):,} files are sound.")
+
+
+@click.command()
+@click.argument("index", type=click.Path())
+@click.argument("documents", metavar="DOCUMENT_ID...", nargs=-1, required=True)
+def remove(index: str, documents: tuple[str, ...]) -> None:
+    """Take documents out of an index."""
+    click.echo(f"Removed {len(set(documents)):,} documents with {wordrift.remove(index, documents):,} usages.")
+
+
+@click.command()
+@click.argument("index", type=click.Path())
+def compact(index: str) -> None:
+    """Merge an index's segments into as few as will hold them."""
+    click.echo("Segments: {} before, {} now.".format(*wordrift.compact(index)))

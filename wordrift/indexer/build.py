@@ -1,0 +1,167 @@
+"""Index a corpus: read it, plan, embed what is still missing, commit."""
+
+import math
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import safetensors.numpy
+
+from wordrift.corpus.model import Skipped
+from wordrift.corpus.reading import Sources, read
+from wordrift.encoder.jobs import Machine
+from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
+from wordrift.encoder.workers import Worker
+from wordrift.errors import CorpusError, StoreError
+from wordrift.indexer.pools import Pool, open_pool
+from wordrift.indexer.request import Observer, Outcome, Request
+from wordrift.indexer.settings import check_fits, new_settings
+from wordrift.indexer.shard import FITTING_VECTORS, embed_shard, fit_shard
+from wordrift.indexer.spool import Spool, open_spool
+from wordrift.plan import Plan
+from wordrift.store import disk
+from wordrift.store.ledger import Tally
+from wordrift.store.manifest import File, Settings
+from wordrift.store.writer import SEGMENT_BYTES, Journal, Writer, writing
+
+PIECES_PER_WORD = 1.25
+# Small enough that an interruption costs seconds; large enough that a device stays full.
+CPU_SHARD_WORDS, GPU_SHARD_WORDS = 30_000, 400_000
+_FITTING_WORDS = 500_000
+_ROW_BYTES = 40  # besides the vector: the tables, twice, with the text
+_PROJECTED_DIMENSIONS = 128
+_RESTART = "Rerun it as it was to resume, or add --restart to discard it."
+
+
+def build(sources: Sources, out: Path, request: Request, observer: Observer, worker: Worker | None = None) -> Outcome:
+    started, outcome = time.monotonic(), Outcome()
+
+    def skip(skipped: Skipped) -> None:
+        outcome.skip(skipped)
+        observer.skipped(skipped)
+
+    with writing(out.absolute(), create=True) as writer, open_pool(request.scheduler, worker) as pool:
+        if writer.manifest and not request.append:
+            if writer.found_committed:
+                return outcome
+            raise StoreError(f"{out} is already an index. Add to it with --append, or choose another --out.")
+        settings, files, precision, tuning = _settings(writer, request)
+        probing = pool.describe(Spec(settings.model, settings.revision, settings.recipe, precision=precision))
+        observer.stage("Reading the corpus")
+        writer.make_folders()
+        with open_spool(writer.scratch) as spool:
+            spool.fill(read(sources, request.read, skip))
+            if request.restart:
+                writer.discard_journal()
+            _subtract_known(writer, spool, settings, outcome)
+            spool.check_ids(skip)
+            todo, machine = spool.ledger.plan(), probing.result()
+            if not todo.documents and writer.journal is None:
+                return outcome
+            shard_words = GPU_SHARD_WORDS if machine.gpus else CPU_SHARD_WORDS
+            pool.grow(machine, math.ceil(todo.words / shard_words))
+            plan = make_plan(todo, settings, machine, pool.devices)
+            observer.planned(plan)
+            _check_disk(out, plan, settings)
+            journal = writer.journal or Journal(settings, precision or machine.precision, disk.unique_name(), files)
+            spec = Spec(settings.model, settings.revision, settings.recipe, precision=journal.precision)
+            if not settings.dimensions:
+                observer.stage("Preparing the model")
+                _settle_vectors(journal, tuning, spool, pool, spec, machine, writer.folder)
+            if journal.files:
+                spec = Spec(spec.model, spec.revision, spec.recipe, str(writer.folder / TUNING_FILE), spec.precision)
+            observer.stage("Embedding")
+            shards = spool.shards(spool.ledger.todo(), shard_words)
+            tasks = (((journal.settings, shard, writer.run_folder), words) for shard, words in shards)
+            for run, words in pool.map(embed_shard, spec, tasks):
+                writer.add_run(journal, run)
+                observer.advanced(words)
+        outcome.documents = todo.documents + outcome.resumed
+        outcome.occurrences = sum(entry.rows for entry in (*journal.segments, *journal.runs))
+        if not outcome.occurrences and writer.manifest is None:
+            writer.discard_journal()
+            what = "none of the --words" if settings.words else "no words"
+            raise CorpusError(f"The corpus's {outcome.documents:,} documents hold {what}.")
+        observer.stage("Writing the index")
+        writer.finish(journal)
+    outcome.seconds = time.monotonic() - started
+    return outcome
+
+
+def make_plan(todo: Tally, settings: Settings, machine: Machine, devices: int) -> Plan:
+    """With --words, these are upper bounds."""
+    projected = settings.tuning != "none" and (settings.tuning != "fitted" or todo.words > FITTING_VECTORS)
+    code_size = settings.code_size or (_PROJECTED_DIMENSIONS if projected else 2 * machine.width)
+    size = todo.words * (code_size + _ROW_BYTES)
+    seconds = todo.words * PIECES_PER_WORD / (machine.pieces_per_second * devices)
+    # Runs and the segment that they become exist together for a moment.
+    peak = size + min(size, SEGMENT_BYTES * 5 // 4)
+    return Plan(todo.documents, todo.words, machine.device, machine.precision, seconds, peak)
+
+
+def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, File], str | None, Path | None]:
+    """The settings, the index's own files, the lowest precision allowed, and a tuning file to copy in."""
+    if writer.journal and not request.restart:
+        journal = writer.journal
+        what = f"The unfinished work in {writer.folder}"
+        settings = journal.settings = check_fits(request, journal.settings, journal.files, what, _RESTART)
+        return settings, journal.files, journal.precision, None
+    if writer.manifest:
+        manifest = writer.manifest
+        settings = check_fits(request, manifest.settings, manifest.files, str(writer.folder), "Use another --out.")
+        used = [precision for entry in manifest.segments for precision in entry.precisions]
+        # The index's own precision is the floor, so that rounding cannot pass for change.
+        floor = min(used, key=PRECISIONS.index)
+        if request.precision in PRECISIONS[: PRECISIONS.index(floor)]:
+            raise StoreError(f"{writer.folder} was embedded in {floor}; an append may not use {request.precision}.")
+        return settings, manifest.files, request.precision or floor, None
+    settings, tuning = new_settings(request)
+    return settings, {}, request.precision, tuning
+
+
+def _subtract_known(writer: Writer, spool: Spool, settings: Settings, outcome: Outcome) -> None:
+    for entry in writer.manifest.segments if writer.manifest else ():
+        spool.ledger.add_known(*writer.open_all([entry], settings), staged=False)
+    for entry in (*writer.journal.segments, *writer.journal.runs) if writer.journal else ():
+        spool.ledger.add_known(*writer.open_all([entry], settings), staged=True)
+    if strangers := spool.ledger.staged_strangers():
+        raise StoreError(
+            f"{writer.folder} holds unfinished work on {strangers:,} documents that this corpus lacks or has "
+            f"changed. {_RESTART}"
+        )
+    outcome.already_indexed = spool.ledger.already(staged=False)
+    outcome.resumed = spool.ledger.already(staged=True)
+
+
+def _check_disk(out: Path, plan: Plan, settings: Settings) -> None:
+    free = shutil.disk_usage(out).free
+    if plan.disk_bytes > free and not settings.words:
+        raise StoreError(
+            f"Indexing needs about {plan.disk_bytes / 1e9:.2f} GB at {out}, which has {free / 1e9:.2f} GB free. "
+            "Choose another --out, or embed less with --words."
+        )
+
+
+def _settle_vectors(
+    journal: Journal,
+    tuning: Path | None,
+    spool: Spool,
+    pool: Pool,
+    spec: Spec,
+    machine: Machine,
+    folder: Path,
+) -> None:
+    """Give a new index its projection, if it is to have one, and note the size of its vectors."""
+    content = tuning.read_bytes() if tuning else None
+    if journal.settings.tuning == "fitted":
+        sample, _ = next(spool.shards(spool.ledger.across_dates(_FITTING_WORDS), math.inf))
+        fitted = pool.run(fit_shard, spec, journal.settings.language, sample)
+        content = safetensors.numpy.save(fitted) if fitted else None
+    changes: dict[str, Any] = {"dimensions": machine.width, "tuning": "none"}
+    if content:
+        disk.replace(folder / TUNING_FILE, content)
+        journal.files = {TUNING_FILE: File.of(folder / TUNING_FILE)}
+        changes = {"dimensions": safetensors.numpy.load(content)["matrix"].shape[1], "code": "uint8"}
+    journal.settings = msgspec.structs.replace(journal.settings, **changes)

@@ -1,0 +1,47 @@
+"""Changing an index without embedding anything."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from wordrift.errors import StoreError
+from wordrift.store import disk
+from wordrift.store.keys import digest
+from wordrift.store.manifest import SegmentEntry, read_manifest
+from wordrift.store.writer import Writer, writing
+
+
+def remove(folder: Path, ids: Sequence[str]) -> int:
+    """Take documents out, and return how many usages went with them."""
+    keys = np.array([digest(name) for name in ids], np.uint64)
+    with writing(folder) as writer:
+        manifest = read_manifest(folder)
+        held = [segment.numbers("parts", "key") for segment in writer.open_all(manifest.segments, manifest.settings)]
+        if missing := [ids[i] for i in np.flatnonzero(~np.isin(keys, np.concatenate(held)))]:
+            raise StoreError(f'{folder} has no document "{missing[0]}", so nothing was removed.')
+        segments: list[SegmentEntry] = []
+        for entry, own in zip(manifest.segments, held, strict=True):
+            gone = np.isin(own, keys)
+            if not gone.all():
+                segments += writer.merge([entry], manifest.settings, keys) if gone.any() else [entry]
+        if not (left := sum(entry.rows for entry in segments)):
+            raise StoreError(f"That would leave {folder} empty. Delete the folder instead.")
+        _commit(writer, segments)
+    return sum(entry.rows for entry in manifest.segments) - left
+
+
+def compact(folder: Path) -> tuple[int, int]:
+    """Merge segments, and return how many there were and how many there are."""
+    with writing(folder) as writer:
+        manifest = read_manifest(folder)
+        segments = writer.merge(manifest.segments, manifest.settings)
+        if len(segments) < len(manifest.segments):
+            _commit(writer, segments)
+    return len(manifest.segments), len(segments)
+
+
+def _commit(writer: Writer, segments: Sequence[SegmentEntry]) -> None:
+    manifest = read_manifest(writer.folder)
+    writer.commit(msgspec.structs.replace(manifest, version=disk.unique_name(), segments=tuple(segments)))

@@ -1,0 +1,97 @@
+"""From a request to the settings of a new index, or to a check that it fits an existing one."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.words import base_language, word_spans
+from wordrift.encoder.spec import (
+    ENGLISH_MODEL,
+    RECIPES,
+    SHIPPED,
+    SHIPPED_TUNINGS,
+    TUNING_FILE,
+    default_model,
+    resolve,
+    tuning_base,
+)
+from wordrift.errors import CorpusError, ModelError, StoreError
+from wordrift.indexer.request import Request
+from wordrift.store.manifest import File, Settings
+
+
+def new_settings(request: Request, *, weights: bool = True) -> tuple[Settings, Path | None]:
+    """Settings whose vector size is still to be learnt, and the tuning file to copy, if one is ready."""
+    language, recipe = _language(request.language or "en"), request.recipe or "default"
+    if recipe not in RECIPES:
+        raise ModelError(f'There is no recipe "{recipe}". Choose from {", ".join(RECIPES)}.')
+    name, revision = _full_name(request.model or default_model(language)), None
+    label, tuning = "none" if recipe == "paper" else "fitted", None
+    if (Path(name) / TUNING_FILE).is_file():
+        if recipe == "paper":
+            raise ModelError(f"{name} is tuned for the default recipe, not for --recipe paper.")
+        label, tuning = "custom", Path(name) / TUNING_FILE
+    elif name == ENGLISH_MODEL and recipe == "default":
+        label = request.tuning or SHIPPED_TUNINGS[0]
+        tuning = SHIPPED / f"{label}.safetensors" if label in SHIPPED_TUNINGS else None
+    if request.tuning and (request.tuning != label or tuning is None):
+        raise ModelError(f"--tuning is {' or '.join(SHIPPED_TUNINGS)}, for {ENGLISH_MODEL} and the default recipe.")
+    if tuning:
+        name, revision = tuning_base(tuning)
+    model = resolve(name, revision, weights=weights)
+    return Settings(model.name, model.revision, recipe, language, label, 0, "float16", _words(request)), tuning
+
+
+def check_fits(request: Request, settings: Settings, files: dict[str, File], what: str, advice: str) -> Settings:
+    """The existing settings, if the request asks for nothing else. A model's folder may have moved."""
+
+    def compare(name: str, asked: object, existing: object) -> None:
+        if asked is not None and asked != existing:
+            raise StoreError(f"{what} has {name} {existing}, but this command asks for {asked}. {advice}")
+
+    compare("recipe", request.recipe, settings.recipe)
+    compare("language", request.language and _language(request.language), settings.language)
+    compare("tuning", request.tuning, settings.tuning)
+    compare("--words", _listed(_words(request)), _listed(settings.words) or "unset")
+    name = _full_name(request.model or settings.model)
+    if (tuning := Path(name) / TUNING_FILE).is_file():
+        if File.of(tuning) != files.get(TUNING_FILE):
+            compare("model", name, f"{settings.model} ({settings.tuning} tuning)")
+    elif Path(name).is_dir():
+        model = resolve(name)
+        if model.revision != settings.revision:
+            compare("model", f"{model.name} at {model.revision}", f"{settings.model} at {settings.revision}")
+        return msgspec.structs.replace(settings, model=model.name)
+    else:
+        compare("model", name, settings.model)
+    return settings
+
+
+def _full_name(model: str) -> str:
+    return ENGLISH_MODEL if model == "bert-base-uncased" and not Path(model).is_dir() else model
+
+
+def _language(code: str) -> str:
+    if not re.fullmatch("[a-z]{2,3}", language := base_language(code)):
+        raise CorpusError(f'--language is "{code}"; give an ISO 639 code, such as en, de or it.')
+    return "en" if language == "eng" else language
+
+
+def _words(request: Request) -> tuple[str, ...] | None:
+    if request.words is None:
+        return None
+    entries = _read_words(Path(request.words)) if isinstance(request.words, str | Path) else request.words
+    words = sorted({entry.strip().lower() for entry in entries if word_spans(entry)})
+    if not words:
+        raise CorpusError("--words lists no word.")
+    return tuple(words)
+
+
+def _read_words(path: Path) -> list[str]:
+    return [entry for line in CorpusFile(path, str(path)).lines() for entry in re.split(r"[,;\t]", line)]
+
+
+def _listed(words: tuple[str, ...] | None) -> str | None:
+    return (words and ", ".join(words)) or None

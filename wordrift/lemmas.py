@@ -1,0 +1,26 @@
+"""Dictionary forms, for corpora that do not give their own."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+
+@cache
+def _lemmatizer(language: str) -> Any:
+    import simplemma
+
+    try:
+        simplemma.lemmatize("a", language)
+    except ValueError:
+        return None
+    return simplemma.lemmatize
+
+
+def has_lemmas(language: str) -> bool:
+    return _lemmatizer(language) is not None
+
+
+@lru_cache(maxsize=1 << 18)
+def lemma_of(word: str, language: str) -> str:
+    """The lower-case lemma of a word's key; the word itself in a language without a dictionary."""
+    lemmatize = _lemmatizer(language)
+    return str(lemmatize(word, language)).lower() if lemmatize and word else word

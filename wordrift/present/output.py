@@ -1,0 +1,46 @@
+"""A result on standard output, in the form asked for, and its notes on standard error."""
+
+import csv
+import sys
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+import msgspec
+
+from wordrift.present.text import printable
+from wordrift.query.results import Result, flat
+
+
+def show(result: Any, form: str) -> None:
+    if form == "json":
+        plain = list(result) if isinstance(result, list) else result
+        sys.stdout.write(msgspec.json.format(msgspec.json.encode(plain)).decode() + "\n")
+    elif form == "csv":
+        write_csv(rows_of(result), sys.stdout)
+    else:
+        from wordrift.present.terminal import lines
+
+        sys.stdout.writelines(f"{line}\n" for line in lines(result, sys.stdout.isatty()))
+    sys.stdout.flush()
+    inner = [note for item in result[:100] for note in getattr(item, "notes", ())] if isinstance(result, list) else []
+    for note in dict.fromkeys([*getattr(result, "notes", ()), *inner]):
+        sys.stderr.write(f"Note: {printable(note)}\n")
+
+
+def rows_of(result: Any) -> list[dict[str, Any]]:
+    return result.rows() if isinstance(result, Result) else [flat(msgspec.to_builtins(result))]
+
+
+def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    writer = csv.writer(file)
+    writer.writerow(map(_inert, names))
+    writer.writerows([_inert(row.get(name)) for name in names] for row in rows)
+
+
+def _inert(cell: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    is_risky = isinstance(cell, str) and (
+        cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
+    )
+    return f"'{cell}" if is_risky else cell

@@ -1,0 +1,52 @@
+"""Usages inside names and fixed phrases, which can look like a new meaning ("Vector Security")."""
+
+import re
+from collections import Counter
+
+from wordrift.corpus.words import word_key
+from wordrift.query.hits import Hits
+from wordrift.query.sampling import plain_sample
+from wordrift.query.scope import Scope
+from wordrift.query.usage_set import UsageSet
+
+_WORD = re.compile(r"\w[\w'’-]*")
+_NOUNS_CAPITALISED = ("de", "lb")
+# A neighbour makes a fixed phrase if it stands by this share of the usages, this much oftener than by chance.
+_PHRASE_SHARE, _PHRASE_LIFT, _PHRASE_COUNT = 0.1, 200, 5
+
+
+def flags(scope: Scope, hits: Hits, usages: UsageSet) -> list[str | None]:
+    """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from all the `hits`."""
+    sample = _neighbours(plain_sample(scope, hits, 400))
+    fixed = [_fixed(scope, [each[side] for each in sample]) for side in (0, 2)]
+    capitals_tell = scope.language not in _NOUNS_CAPITALISED
+
+    def flag(left: str, form: str, right: str, is_first: bool) -> str | None:
+        capital, next_capital = (word[:1].isupper() and word != "I" for word in (form, right))
+        # Where all nouns have a capital, or at the start of a sentence, it takes a second one to tell.
+        if capital and capitals_tell + next_capital + (not is_first) >= 2:
+            return "name"
+        return "phrase" if word_key(left) in fixed[0] or word_key(right) in fixed[1] else None
+
+    return [flag(*each) for each in _neighbours(usages)]
+
+
+def _neighbours(usages: UsageSet) -> list[tuple[str, str, str, bool]]:
+    """The word before, the form, the word after, and whether the form opens its sentence or a quotation."""
+    found = []
+    for text, start, end in zip(usages.sentences, usages.starts.tolist(), usages.ends.tolist(), strict=True):
+        before, after = text[max(0, start - 40) : start], text[end : end + 40]
+        left = before.split()[-1] if before.strip() else ""
+        right = _WORD.match(after.lstrip())
+        is_first = not _WORD.search(before) or left[-1] in '.!?:"“‘«'
+        found.append((left if _WORD.fullmatch(left) else "", text[start:end], right[0] if right else "", is_first))
+    return found
+
+
+def _fixed(scope: Scope, neighbours: list[str]) -> set[str]:
+    fixed = set()
+    for word, count in Counter(map(word_key, filter(None, neighbours))).most_common(10):
+        share, chance = count / len(neighbours), scope.state.vocabulary.count(word) / scope.snapshot.rows
+        if count >= _PHRASE_COUNT and share >= max(_PHRASE_SHARE, _PHRASE_LIFT * chance):
+            fixed.add(word)
+    return fixed

@@ -1,0 +1,70 @@
+"""All usages of a word as ranges of rows, so that counting and sampling "the" cost no more than a rare word."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordrift.arrays import Array, Ints, spread, starts_of
+from wordrift.query.usage_set import UsageSet
+from wordrift.store.snapshot import Snapshot
+
+
+class Hits(NamedTuple):
+    """Each range lies in one period and is in date order. A phrase has ranges of one, with several columns."""
+
+    snapshot: Snapshot
+    starts: Array  # [ranges, words in the phrase]
+    sizes: Array
+    periods: Array
+
+    @classmethod
+    def of(cls, usages: UsageSet) -> "Hits":
+        return cls(usages.snapshot, usages.members, np.ones(len(usages), np.int64), usages.periods)
+
+    @classmethod
+    def join(cls, snapshot: Snapshot, parts: Sequence["Hits"]) -> "Hits":
+        if len(parts) == 1:
+            return parts[0]
+        parts = parts or [cls.of(UsageSet(snapshot, np.empty(0, np.int64)))]
+        width = max(part.starts.shape[1] for part in parts)
+        starts = [part.starts[:, np.arange(width).clip(max=part.starts.shape[1] - 1)] for part in parts]
+        sizes, periods = [part.sizes for part in parts], [part.periods for part in parts]
+        return cls(snapshot, np.concatenate(starts), np.concatenate(sizes), np.concatenate(periods))
+
+    @property
+    def total(self) -> int:
+        return int(self.sizes.sum())
+
+    def counts(self, periods: int) -> Ints:
+        return np.bincount(self.periods + 2, self.sizes, periods + 2)[2:].astype(np.int64)
+
+    def where(self, ranges: Array) -> "Hits":
+        return Hits(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
+
+    def all(self) -> UsageSet:
+        return self._at(np.repeat(np.arange(len(self.sizes)), self.sizes), spread(self.sizes * 0, self.sizes))
+
+    def earliest(self, count: int | None) -> UsageSet:
+        usages = (self if count is None else self._replace(sizes=self.sizes.clip(max=min(count, self.total)))).all()
+        return usages[usages.date_order()[:count]]
+
+    def draw(self, periods: Sequence[int], most: int, seed: int) -> UsageSet:
+        """All usages of these periods, but only `most` of any that has more, at random."""
+        places = []
+        before = starts_of(self.sizes)
+        for period in periods:
+            ranges = np.flatnonzero(self.periods == period)
+            inner = starts_of(self.sizes[ranges])
+            if inner[-1] <= most:
+                places.append(spread(before[ranges], self.sizes[ranges]))
+                continue
+            chosen = np.sort(np.random.default_rng(seed).choice(inner[-1], most, replace=False, shuffle=False))
+            owner = np.searchsorted(inner, chosen, "right") - 1
+            places.append(chosen - inner[owner] + before[ranges[owner]])
+        place = np.concatenate(places) if places else np.empty(0, np.int64)
+        owner = np.searchsorted(before, place, "right") - 1
+        return self._at(owner, place - before[owner])
+
+    def _at(self, ranges: Array, steps: Array) -> UsageSet:
+        return UsageSet(self.snapshot, self.starts[ranges] + steps[:, None], self.periods[ranges])

@@ -1,0 +1,71 @@
+"""What every answer can do: become JSON, a table or a picture."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import msgspec
+
+from wordrift.errors import QueryError
+
+if TYPE_CHECKING:
+    import pandas
+
+T = TypeVar("T")
+
+
+class Result:
+    def to_json(self) -> Any:
+        """Plain lists and dicts, as `--format json` and the HTTP API give them."""
+        return msgspec.to_builtins(self)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The answer as one flat table."""
+        return [flat(self.to_json())]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.DataFrame(self.rows())
+
+    def plot(self) -> Any:
+        """An Altair chart."""
+        from wordrift.present.charts import chart
+
+        return chart(self)
+
+    def _repr_html_(self) -> str:
+        return str(self.to_pandas().to_html(max_rows=60, index=False, classes="tex2jax_ignore mathjax_ignore"))
+
+
+class Listing(list[T], Result, Generic[T]):
+    """A list of records. `total` counts those that `limit` and `offset` cut too."""
+
+    def __init__(self, items: Iterable[T] = (), *, total: int | None = None, notes: Iterable[str] = ()) -> None:
+        super().__init__(items)
+        self.total = len(self) if total is None else total
+        self.notes = list(notes)
+
+    def to_json(self) -> Any:
+        return msgspec.to_builtins(list(self))
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [flat(record) for record in self.to_json()]
+
+
+def flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Dicts become dotted columns and lists of words one cell. Nested tables are left to JSON."""
+    cells: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            cells |= {f"{name}.{inner}": cell for inner, cell in flat(value).items()}
+        elif not isinstance(value, list | tuple):
+            cells[name] = value
+        elif all(isinstance(item, str) for item in value):
+            cells[name] = "; ".join(value)
+    return cells
+
+
+def page(limit: int | None, offset: int) -> slice:
+    if offset < 0 or (limit or 0) < 0:
+        raise QueryError("A limit or an offset cannot be negative.")
+    return slice(offset, None if limit is None else offset + limit)

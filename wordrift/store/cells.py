@@ -1,0 +1,56 @@
+"""The coarse level of search: a segment's rows grouped by nearest centroid, with no second copy of the vectors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordrift.arrays import Array, Floats, starts_of, unit
+from wordrift.codes import decode
+from wordrift.store.cache import cached
+from wordrift.store.manifest import Settings
+from wordrift.store.segment import VECTORS, Segment
+from wordrift.store.vectors import centroids, knn
+
+_CELL_ROWS = 500
+_MOST_BRANCHES = 96
+_TRAINING_ROWS = 40  # for each centroid
+_CHUNK = 1 << 16
+
+
+class Cells(NamedTuple):
+    centroids: Floats
+    bounds: Array  # cell i holds rows[bounds[i]:bounds[i + 1]]
+    rows: Array
+
+
+def cells_of(segment: Segment, settings: Settings) -> Cells:
+    """Built on first use. The key is the vectors' checksum, so an append leaves the old segments' cells valid."""
+    key = (segment.entry.files[VECTORS].sha256, _CELL_ROWS, _MOST_BRANCHES)
+    return Cells(**cached("cells", key, lambda: _build(segment, settings)._asdict()))
+
+
+def _build(segment: Segment, settings: Settings) -> Cells:
+    """Two levels of k-means, which cost the square root of one flat level with as many cells."""
+    chance = np.random.default_rng(0)
+
+    def vectors(rows: Array) -> Floats:
+        return unit(decode(segment.codes.take(rows, axis=0).view(settings.code)))
+
+    def split(rows: Array, count: int) -> tuple[Floats, list[Array]]:
+        training = np.sort(chance.choice(rows, min(len(rows), count * _TRAINING_ROWS), replace=False))
+        means = centroids(vectors(training), count)
+        chunks = (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))
+        owners = np.concatenate([knn(vectors(chunk), means, 1)[1][:, 0].astype(np.int16) for chunk in chunks])
+        sizes = np.bincount(owners, minlength=count)
+        groups = np.split(rows[np.argsort(owners, kind="stable")], np.cumsum(sizes)[:-1])
+        return means[sizes > 0], [group for group in groups if len(group)]
+
+    every = np.arange(segment.entry.rows, dtype=np.uint32)
+    if not len(every):
+        return Cells(np.empty((0, settings.dimensions), np.float32), np.zeros(1, np.int64), every)
+    branches = min(_MOST_BRANCHES, 1 + int((len(every) / _CELL_ROWS) ** 0.5))
+    cell_rows = max(_CELL_ROWS, len(every) // _MOST_BRANCHES**2)
+    leaves = [split(rows, 1 + len(rows) // cell_rows) for rows in split(every, branches)[1]]
+    cells = [cell for _, own in leaves for cell in own]
+    bounds = starts_of(np.array([len(cell) for cell in cells]))
+    return Cells(np.concatenate([means for means, _ in leaves]), bounds, np.concatenate(cells))

@@ -1,0 +1,111 @@
+"""manifest.json: which files make up the current version of an index."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from wordrift.errors import StoreError
+from wordrift.store import disk
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+# Names come from a file that someone else may have written, and must stay inside the index.
+Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9.]*\Z")]
+
+
+class File(msgspec.Struct, frozen=True):
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> "File":
+        return cls(path.stat().st_size, disk.checksum(path))
+
+
+class SegmentEntry(msgspec.Struct, frozen=True):
+    name: Name
+    rows: int
+    precisions: tuple[str, ...]
+    files: dict[Name, File] = {}
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """What decides a word's vector. Everything in one index shares it."""
+
+    model: str
+    revision: str
+    recipe: str
+    language: str
+    tuning: str  # "senses", "plain", "custom", "fitted" or "none"
+    dimensions: int
+    code: Literal["uint8", "float16"]
+    words: tuple[str, ...] | None = None
+
+    @property
+    def code_size(self) -> int:
+        return self.dimensions * (1 if self.code == "uint8" else 2)
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format: int
+    version: Name  # new with every commit
+    settings: Settings
+    files: dict[Name, File]
+    segments: tuple[SegmentEntry, ...]
+
+    def all_files(self) -> dict[str, File]:
+        inner = {f"segments/{s.name}/{name}": file for s in self.segments for name, file in s.files.items()}
+        return self.files | inner
+
+
+class _Stamp(msgspec.Struct):
+    format: int
+    checksum: str = ""
+
+
+def _checksum(manifest: Manifest) -> str:
+    return hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        if (folder / "staging").is_dir():
+            raise StoreError(f"{folder} is not finished. Rerun its `wordrift index` command to resume.") from None
+        raise StoreError(f"There is no index at {folder}: {MANIFEST} is missing.") from None
+    try:
+        stamp = msgspec.json.decode(content, type=_Stamp)
+        if stamp.format > FORMAT:
+            raise StoreError(
+                f"{folder} has format version {stamp.format}, and this wordrift reads up to {FORMAT}. Upgrade wordrift."
+            )
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise StoreError(f"{path} is damaged, or is not a wordrift manifest: {error}") from None
+    if stamp.checksum != _checksum(manifest):
+        raise StoreError(f"{path} is damaged: it does not match its checksum.")
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    stamped = msgspec.to_builtins(manifest) | {"checksum": _checksum(manifest)}
+    disk.replace(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(stamped)))
+
+
+def damaged_files(folder: Path, manifest: Manifest, *, read: bool) -> list[str]:
+    """A line for each file that is missing or of the wrong size, or, if it is `read`, altered."""
+    faults = []
+    for name, expected in manifest.all_files().items():
+        path = folder / name
+        if not path.is_file():
+            faults.append(f"{path} is missing")
+        elif (size := path.stat().st_size) != expected.size:
+            faults.append(f"{path} has {size:,} bytes instead of {expected.size:,}")
+        elif read and disk.checksum(path) != expected.sha256:
+            faults.append(f"{path} does not match its checksum")
+    return faults
