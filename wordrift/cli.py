@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordrift.commands import asking, curating, indexing, training
+from wordrift.commands import asking, curating, evaluating, indexing, training
 from wordrift.errors import WordriftError
 from wordrift.present.text import printable
 
@@ -31,6 +31,7 @@ for module in (indexing, asking, curating, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)
+cli.add_command(evaluating.evaluate)
 
 
 def main() -> None:

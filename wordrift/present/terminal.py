@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from wordrift.evaluation.change import ChangeScores
 from wordrift.indexer.request import Outcome
 from wordrift.plan import Plan
 from wordrift.present.output import rows_of
@@ -129,13 +130,28 @@ def _info(result: Info, colour: bool) -> Iterator[str]:
                 "pieces a word": period.pieces_per_word,
                 **{
                     name: ", ".join(f"{v or 'none'} {s:.0%}" for v, s in list(mix.items())[:3])
-                    for name, mix in list(period.metadata.items())[:2]
+                    for name, mix in [each for each in period.metadata.items() if each[0] != "period"][:2]
                 },
             }
             for period in result.periods
         ]
     )
     yield from (printable(f"! {warning}") for warning in result.warnings)
+
+
+@lines.register
+def _change_scores(result: ChangeScores, colour: bool) -> Iterator[str]:
+    yield from table(sorted(result.rows(), key=lambda row: -row["score"]))
+    yield ""
+    yield f"Method {result.method}: {len(result.scores)} of {len(result.gold)} words scored; 95% intervals in brackets."
+    for name, value, interval in (
+        ("Spearman", result.spearman, result.spearman_interval),
+        ("Pearson", result.pearson, result.pearson_interval),
+        ("Clusters, adjusted Rand index", result.rand_index, result.rand_index_interval),
+        ("Usage pairs, Spearman", result.pairs_spearman, result.pairs_interval),
+    ):
+        if interval:
+            yield f"{name}: {cell(value)} ({cell(interval[0])} to {cell(interval[1])})"
 
 
 @lines.register

@@ -14,7 +14,7 @@ _ENGLISH = frozenset(
     for with without within from to into onto upon about above across after against along among amongst around
     before behind below beneath beside besides between beyond despite down during except off out over per since
     through throughout till toward towards under until up via
-    """.split()  # noqa: SIM905
+    """.split()
 )
 # Elsewhere, frequency tells: few content words make up this much of a corpus of any size.
 _SHARE, _LEAST_COUNT = 0.002, 100

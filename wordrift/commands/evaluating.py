@@ -1,0 +1,52 @@
+"""Commands that score wordrift against gold data."""
+
+from typing import Any
+
+import click
+
+from wordrift.commands import options
+from wordrift.query.method_names import METHODS
+
+_encoding = options.together(
+    click.option("--language", help="ISO 639 code of the data's language. [default: en]"),
+    click.option("--model", help="A Hugging Face encoder, by name or folder."),
+    click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store."),
+    click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model."),
+    click.option("--index", type=click.Path(), help="Keep the index here, or use the one that is here."),
+)
+
+
+@click.group()
+def evaluate() -> None:
+    """Score wordrift against gold data."""
+
+
+@evaluate.command()
+@options.printed
+@click.argument("data", type=click.Path(exists=True))
+@_encoding
+@options.method(METHODS)
+@options.periods
+@click.option("--lemma", is_flag=True, help="With a gold table: include all inflected forms.")
+@click.option("--min-count", default=10, show_default=True, help="With a gold table: usages that a period needs.")
+@click.option("--seed", default=0, show_default=True, help="Seed for all sampling.")
+def change(data: str, **asked: Any) -> Any:
+    """Correlate drift with human ratings: DATA is a WUG folder, or a table of words and ratings for --index."""
+    from wordrift.api.evaluating import evaluate_change
+
+    return evaluate_change(data, **asked)
+
+
+@evaluate.command()
+@options.printed
+@click.argument("corpus", nargs=-1, required=True, type=click.Path(exists=True))
+@_encoding
+@click.option("--size", default=600_000, show_default=True, help="Words of the corpus to use.")
+@click.option("--targets", default=30, show_default=True, help="Nouns to plant a change in.")
+@click.option("--seed", default=0, show_default=True, help="Seed for all sampling.")
+@options.reading
+def planted(corpus: tuple[str, ...], **asked: Any) -> Any:
+    """Plant changes in a CORPUS with random dates, and see how many the ranking finds."""
+    from wordrift.api.evaluating import evaluate_planted
+
+    return evaluate_planted(corpus, **asked)
