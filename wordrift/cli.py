@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordrift.commands import asking, curating, evaluating, indexing, training
+from wordrift.commands import asking, curating, evaluating, indexing, publishing, training
 from wordrift.errors import WordriftError
 from wordrift.present.text import printable
 
@@ -27,7 +27,7 @@ def cli() -> None:
     """Embed a dated corpus once, then ask how its words changed. Start with `wordrift demo`."""
 
 
-for module in (indexing, asking, curating, training):
+for module in (indexing, asking, curating, publishing, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

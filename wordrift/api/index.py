@@ -238,6 +238,10 @@ class Index:
         """Undo `exclude`."""
         editing.set_excluded(self.scope().state, usages, excluded=False)
 
+    def excluded(self) -> Listing[Usage]:
+        """The usages that `exclude` has left out."""
+        return editing.excluded_usages(self.scope().state)
+
     def _read_stamp(self) -> list[object]:
         stamp: list[object] = []
         for name in (MANIFEST, EDITS):

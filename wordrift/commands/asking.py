@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.question
 @options.scoped
+@options.plotted
 def info(index: "Index", **asked: Any) -> Any:
     """Show what an index holds in each period, and any imbalance."""
     return index.info(**asked)
@@ -46,6 +47,7 @@ def usages(index: "Index", **asked: Any) -> Any:
 @options.question
 @click.argument("word")
 @options.scoped
+@options.plotted
 def frequency(index: "Index", **asked: Any) -> Any:
     """Count WORD in each period, and per million words."""
     return index.frequency(**asked)
@@ -58,6 +60,7 @@ def frequency(index: "Index", **asked: Any) -> Any:
 @options.min_count
 @click.option("--brief", is_flag=True, help="Give only the score and its p-value.")
 @options.scoped
+@options.plotted
 def drift(index: "Index", **asked: Any) -> Any:
     """Measure how much each WORD changed, and when."""
     return index.drifts(**asked)
@@ -72,6 +75,7 @@ def drift(index: "Index", **asked: Any) -> Any:
 @click.option("--keep", default=0.1, show_default=True, help="Fraction of the vocabulary that a screen keeps.")
 @click.option("--shuffle-dates", is_flag=True, help="Run the control: deal the dates out at random.")
 @options.scoped
+@options.plotted
 def rank(index: "Index", **asked: Any) -> Any:
     """Rank the whole vocabulary by change."""
     return index.rank(**asked)
@@ -82,6 +86,7 @@ def rank(index: "Index", **asked: Any) -> Any:
 @click.argument("word")
 @options.method(CLUSTERERS)
 @options.scoped
+@options.plotted
 def clusters(index: "Index", **asked: Any) -> Any:
     """Group the usages of WORD, and show each cluster over time."""
     return index.clusters(**asked)
@@ -117,6 +122,7 @@ def outliers(index: "Index", **asked: Any) -> Any:
 @click.option("--limit", type=click.IntRange(0), default=600, show_default=True, help="How many to give.")
 @options.method(CLUSTERERS)
 @options.scoped
+@options.plotted
 def usage_map(index: "Index", **asked: Any) -> Any:
     """Place usages of WORD on their first two principal components."""
     return index.usage_map(**asked)
@@ -145,6 +151,13 @@ def usage_map(index: "Index", **asked: Any) -> Any:
 def search(index: "Index", **asked: Any) -> Any:
     """Find usages by meaning: QUERY is "the [plane] landed", or a word."""
     return index.search(**asked)
+
+
+@click.command()
+@options.question
+def excluded(index: "Index") -> Any:
+    """List the usages that `exclude` has left out."""
+    return index.excluded()
 
 
 @click.command()

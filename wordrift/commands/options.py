@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,22 @@ from wordrift.corpus.options import ReadOptions
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+
+
+class OutputFile(click.Path):
+    """Checked before the work begins."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+        self._suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value)
+        if path.suffix.lower() not in self._suffixes:
+            self.fail(f"the name must end in {' or '.join(self._suffixes)}.", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {str(path.parent)!r}.", param, ctx)
+        return super().convert(value, param, ctx)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -45,12 +62,41 @@ def printed(command: Command) -> Command:
         default="table",
         help="Form of the output.",
     )
+    @click.option(
+        "--export",
+        type=OutputFile(".csv", ".parquet", ".tex"),
+        help="Write the table to a .csv, .parquet or .tex file instead.",
+    )
     @wraps(command)
-    def run(form: str, **options: Any) -> None:
-        from wordrift.present.output import show
+    def run(form: str, export: Path | None, **options: Any) -> None:
+        from wordrift.present.output import show, show_notes
 
-        if (result := command(**options)) is not None:
+        if (result := command(**options)) is None:
+            return
+        if export is None:
             show(result, form)
+        else:
+            from wordrift.present.tables import save_table
+
+            save_table(result, export)
+            show_notes(result)
+            click.echo(f"Wrote {export}.", err=True)
+
+    return run
+
+
+def plotted(command: Command) -> Command:
+    """Draw the result that the command returns, if asked to."""
+
+    @click.option("--plot", type=OutputFile(".svg", ".png", ".pdf"), help="Also draw it as a .svg, .png or .pdf file.")
+    @wraps(command)
+    def run(*arguments: Any, plot: Path | None, **options: Any) -> Any:
+        result = command(*arguments, **options)
+        if plot is not None:
+            from wordrift.present.charts import save_figure
+
+            save_figure(result, plot)
+        return result
 
     return run
 

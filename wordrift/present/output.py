@@ -13,8 +13,7 @@ from wordrift.query.results import Result, flat
 
 def show(result: Any, form: str) -> None:
     if form == "json":
-        plain = list(result) if isinstance(result, list) else result
-        sys.stdout.write(msgspec.json.format(msgspec.json.encode(plain)).decode() + "\n")
+        sys.stdout.write(msgspec.json.format(msgspec.json.encode(plain(result))).decode() + "\n")
     elif form == "csv":
         write_csv(rows_of(result), sys.stdout)
     else:
@@ -22,9 +21,22 @@ def show(result: Any, form: str) -> None:
 
         sys.stdout.writelines(f"{line}\n" for line in lines(result, sys.stdout.isatty()))
     sys.stdout.flush()
-    inner = [note for item in result[:100] for note in getattr(item, "notes", ())] if isinstance(result, list) else []
-    for note in dict.fromkeys([*getattr(result, "notes", ()), *inner]):
+    show_notes(result)
+
+
+def show_notes(result: Any) -> None:
+    for note in notes_of(result):
         sys.stderr.write(f"Note: {printable(note)}\n")
+
+
+def plain(result: Any) -> Any:
+    """In a form that msgspec encodes, which a subclass of list is not."""
+    return list(result) if isinstance(result, list) else result
+
+
+def notes_of(result: Any) -> list[str]:
+    inner = [note for item in result[:100] for note in getattr(item, "notes", ())] if isinstance(result, list) else []
+    return list(dict.fromkeys([*getattr(result, "notes", ()), *inner]))
 
 
 def rows_of(result: Any) -> list[dict[str, Any]]:

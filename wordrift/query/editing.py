@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from wordrift.errors import QueryError
 from wordrift.query.clustering import Clustering, edit_key
+from wordrift.query.results import Listing
 from wordrift.query.scope import State
 from wordrift.query.usage_ids import usages_by_id
+from wordrift.query.usage_set import Usage, UsageSet
 from wordrift.store.edits import ClusterEdit, Edits, change_edits
 
 _ANCHORS = 9
@@ -36,6 +38,10 @@ def reset_clusters(state: State, word: str) -> None:
         edits.clusters.pop(edit_key(word), None)
 
     change_edits(state.snapshot.folder, change)
+
+
+def excluded_usages(state: State) -> Listing[Usage]:
+    return Listing(UsageSet(state.snapshot, state.excluded_rows).records())
 
 
 def set_excluded(state: State, ids: Sequence[str], *, excluded: bool) -> None:

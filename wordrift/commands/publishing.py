@@ -1,0 +1,101 @@
+"""Commands that take answers to other people and other tools."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wordrift.commands import options
+from wordrift.query.method_names import METHODS
+
+if TYPE_CHECKING:
+    from wordrift.api.index import Index
+
+_norms = click.option(
+    "--norms",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Concreteness norms, without which concreteness is left out. May be repeated.",
+)
+
+
+@click.command()
+@options.opened_index
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on. Others need a token.")
+@click.option("--token", envvar="WORDRIFT_TOKEN", show_envvar=True, help="[default: off loopback, a random one]")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Another name of this machine. May be repeated.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=120,
+    show_default=True,
+    help="Seconds that a drift or a ranking may take.",
+)
+@_norms
+def serve(index: "Index", host: str, port: int, token: str | None, allow_host: tuple[str, ...], **more: Any) -> None:
+    """Serve the explorer and the HTTP API."""
+    from wordrift.web import app
+    from wordrift.web.access import Access
+
+    def announce(port: int) -> None:
+        name = {"0.0.0.0": "localhost", "::": "localhost"}.get(host, f"[{host}]" if ":" in host else host)
+        query = f"?token={access.token}" if access.token else ""
+        click.echo(f"Serving {index.path.name} at http://{name}:{port}/{query} (Ctrl-C stops it)", err=True)
+
+    access = Access.at(host, token, allow_host)
+    with suppress(KeyboardInterrupt):
+        app.serve(app.create_app(index, access, helps=_helps(), **more), host, port, announce)
+
+
+@click.command()
+@options.opened_index
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.option("--out", required=True, type=options.OutputFile(".html", ".htm"), help="The HTML file to write.")
+@options.method(METHODS)
+@options.min_count
+@options.scoped
+@_norms
+def report(index: "Index", out: Path, **asked: Any) -> None:
+    """Write the figures, tables and sentences of each WORD as one HTML file."""
+    from wordrift.present.report import report_html
+
+    out.write_text(report_html(index, **asked), encoding="utf-8")
+    click.echo(f"Wrote {out}.", err=True)
+
+
+@click.command("export-wug")
+@options.opened_index
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write.")
+@click.option("--sample", type=click.IntRange(1), help="Usages to draw from each period. [default: all]")
+@options.scoped
+def export_wug(index: "Index", words: tuple[str, ...], out: Path, sample: int | None, **asked: Any) -> None:
+    """Write the usages of each WORD in the WUG format, for annotation tools."""
+    from wordrift.present.exports import save_wug
+
+    count = save_wug({word: index.usages(word, **asked) for word in words}, out, sample, asked["seed"])
+    click.echo(f"Wrote {count:,} usages under {out / 'data'}.", err=True)
+
+
+@click.command("export-vectors")
+@options.opened_index
+@click.argument("word")
+@click.option("--out", required=True, type=options.OutputFile(".npy"), help="The NumPy file to write.")
+@options.scoped
+def export_vectors(index: "Index", out: Path, **asked: Any) -> None:
+    """Write a vector for each usage of WORD, and a table of those usages."""
+    from wordrift.present.exports import save_vectors
+
+    table = save_vectors(index.vectors(**asked), index.usages(**asked), out)
+    click.echo(f"Wrote {out} and {table}.", err=True)
+
+
+def _helps() -> dict[str, dict[str, str]]:
+    """For each command, the help of its options."""
+    commands = getattr(click.get_current_context().find_root().command, "commands", {})
+    return {
+        name: {each.name: each.help for each in command.params if isinstance(each, click.Option) and each.help}
+        for name, command in commands.items()
+    }

@@ -1,0 +1,68 @@
+"""Usages for annotation tools, and vectors for NumPy."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wordrift.arrays import Floats
+from wordrift.errors import QueryError
+from wordrift.present.tables import save_table
+from wordrift.present.text import printable
+from wordrift.query.results import Listing
+from wordrift.query.usage_set import Usage
+
+
+def save_wug(usages: Mapping[str, Sequence[Usage]], folder: Path, most: int | None = None, seed: int = 0) -> int:
+    """Write data/WORD/uses.csv for each word, with up to `most` usages a period, and return how many in all."""
+    names = {re.sub(r"[^\w-]", "_", word)[:60].lower(): word for word in usages}
+    if len(names) < len(usages):
+        raise QueryError("Two of these words would share a folder. Export them to different --out folders.")
+    if empty := [word for word in usages if not usages[word]]:
+        raise QueryError(f'"{empty[0]}" has 0 usages within these periods and filters. Try wider ones.')
+    written = 0
+    for name, word in names.items():
+        rows = [_use(word, usage) for usage in _sample(usages[word], most, seed)]
+        # The format has no quoting. A space for each tab and line break keeps the offsets true.
+        lines = ["\t".join(map(printable, cells)) + "\n" for cells in [rows[0], *(row.values() for row in rows)]]
+        (folder / "data" / name).mkdir(parents=True, exist_ok=True)
+        (folder / "data" / name / "uses.csv").write_text("".join(lines), encoding="utf-8", newline="")
+        written += len(rows)
+    return written
+
+
+def save_vectors(vectors: Floats, usages: Listing[Usage], path: Path) -> Path:
+    """Write the array, and beside it a table of the usage in each row, whose path is returned."""
+    if len(vectors) != len(usages):
+        raise QueryError("The index changed during the export. Run it again.")
+    with path.open("wb") as file:
+        np.save(file, vectors)
+    save_table(usages, table := path.with_suffix(".usages.csv"))
+    return table
+
+
+def _use(word: str, usage: Usage) -> dict[str, str]:
+    return {
+        "lemma": word,
+        "pos": "",
+        "date": str(usage.year),
+        "grouping": usage.period or "",
+        "identifier": usage.id,
+        "description": "",
+        "context": usage.sentence,
+        "indexes_target_token": f"{usage.start}:{usage.end}",
+        "indexes_target_sentence": f"0:{len(usage.sentence)}",
+    }
+
+
+def _sample(usages: Sequence[Usage], most: int | None, seed: int) -> Sequence[Usage]:
+    if most is None:
+        return usages
+    places = defaultdict(list)
+    for place, usage in enumerate(usages):
+        places[usage.period].append(place)
+    chance = random.Random(seed)
+    return [usages[place] for own in places.values() for place in sorted(chance.sample(own, min(most, len(own))))]

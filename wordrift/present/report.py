@@ -1,0 +1,82 @@
+"""One HTML file on some words, with no script and nothing to fetch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any, Unpack
+
+import jinja2
+
+from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.present.charts import svg
+from wordrift.present.output import notes_of
+from wordrift.present.specs import PALETTE, cluster_label
+from wordrift.present.terminal import cell
+from wordrift.present.text import printable
+from wordrift.query.clusters import Clusters, Point
+from wordrift.query.comparison import MIN_COUNT
+from wordrift.query.concordance import Frequency
+from wordrift.query.drift import Drift
+from wordrift.query.method_names import CLUSTERERS
+from wordrift.query.results import Listing
+from wordrift.query.scope import Options
+
+if TYPE_CHECKING:
+    from wordrift.api.index import Index
+
+
+@dataclass
+class _Entry:
+    drift: Drift
+    clusters: Clusters
+    frequency: Listing[Frequency]
+    points: Listing[Point]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys([*notes_of(self.drift), *notes_of(self.clusters)]))
+
+
+def report_html(
+    index: "Index",
+    words: Sequence[str],
+    *,
+    method: str | None = None,
+    k: int | None = None,
+    min_count: int = MIN_COUNT,
+    norms: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> str:
+    """A word with too few usages for drift gets the reason, and the rest of its figures."""
+    clustering: dict[str, Any] = {"method": method, "k": k} if method in CLUSTERERS else {}
+
+    def entry(word: str) -> _Entry:
+        try:
+            drift = index.drift(word, method=method, k=k, min_count=min_count, **options)
+        except TooFewUsagesError as error:
+            drift = Drift(word, method or "default", reason=str(error))
+        return _Entry(
+            drift,
+            index.clusters(word, **clustering, **options),
+            index.frequency(word, **options),
+            index.usage_map(word, **clustering, **options),
+        )
+
+    state, info = index.scope().state, index.info(**options)
+    entries = [entry(word) for word in dict.fromkeys([words] if isinstance(words, str) else words)]
+    if index.scope().state is not state:
+        raise QueryError("The index changed while the report was being made. Run it again.")
+    settings = {"method": method or "default", "k": k, "min_count": min_count, "seed": 0, **options}
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("wordrift.present"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {"svg": svg, "cell": cell, "label": cluster_label, "printable": printable}
+    return environment.get_template("report.html").render(
+        name=index.path.name,
+        info=info,
+        entries=entries,
+        settings={name: value for name, value in settings.items() if value or name == "seed"},
+        excluded=len(state.edits.excluded),
+        palette=PALETTE,
+        version=version("wordrift"),
+    )

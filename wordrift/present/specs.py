@@ -1,0 +1,255 @@
+"""Vega-Lite specifications of results. Files, notebooks and the explorer all draw from these."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from wordrift.errors import QueryError
+from wordrift.present.text import printable
+from wordrift.query.audit import Info
+from wordrift.query.clusters import Cluster, Clusters, Point
+from wordrift.query.concordance import Frequency
+from wordrift.query.drift import Drift
+from wordrift.query.rank import DISCOVERY, Ranked
+
+Spec = dict[str, Any]
+
+# Okabe and Ito's colours, which stay apart under colour blindness. Numbers and shapes repeat what they say.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555")
+_INK_ON_PALETTE = ("white", "black", "black", "black", "black", "black", "black", "white")
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
+_INK, _MUTED, _ACCENT = "#22272e", "#5c6570", "#2b5d84"
+_MOST_BARS = 30
+_CONFIG = {
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 14, "color": _INK, "subtitleColor": _MUTED, "offset": 12},
+    "axis": {
+        **{"labelFontSize": 11, "labelColor": _MUTED, "titleFontSize": 11, "titleColor": _MUTED},
+        **{"titleFontWeight": "normal", "gridColor": "#ebebe8", "domainColor": "#b5b8bc", "tickColor": "#b5b8bc"},
+    },
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 36, "tickCount": 4},
+    "legend": {"labelFontSize": 11, "labelLimit": 260, "titleFontWeight": "normal", "titleColor": _MUTED},
+}
+
+
+def specs(result: Any) -> list[Spec]:
+    """The panels of a result's figure: one, or two for a map."""
+    is_list = isinstance(result, list)
+    if is_list and not result:
+        raise QueryError("Nothing was found, so there is nothing to plot.")
+    if (draw := _FIGURES.get(type(result[0] if is_list else result))) is None:
+        raise QueryError("This result has no figure. Those of info, frequency, drift, rank, clusters and map do.")
+    base = {"$schema": "https://vega.github.io/schema/vega-lite/v6.json", "width": 560, "height": 220}
+    return [_inert(base | panel) | {"config": _CONFIG} for panel in draw(result)]
+
+
+def cluster_label(cluster: Cluster) -> str:
+    return f"{cluster.cluster}. {cluster.name or ', '.join((cluster.substitutes or cluster.keywords)[:3])}".strip()
+
+
+def _inert(value: Any) -> Any:
+    """Control characters would break an SVG file, and `</script>` would end a notebook's script."""
+    if isinstance(value, dict):
+        return {key: _inert(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_inert(inner) for inner in value]
+    if isinstance(value, str):
+        return printable(value).replace("</", "<\u2060/").replace("<!", "<\u2060!")
+    return value
+
+
+def _number(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
+def _category(field: str, order: Sequence[Any], **scale: Any) -> Spec:
+    return {"field": field, "type": "nominal", "title": None, "scale": {"domain": order, **scale}}
+
+
+def _periods(labels: Sequence[str]) -> Spec:
+    axis = {"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 8, "ticks": len(labels) <= 60}
+    return _category("period", labels, type="band", paddingInner=0.12, paddingOuter=0.06) | {"axis": axis}
+
+
+def _tooltip(*fields: str) -> list[Spec]:
+    return [{"field": field, "type": "nominal"} for field in fields]
+
+
+def _bars(title: str, rows: list[Spec], height: Spec) -> Spec:
+    return {
+        "title": title,
+        "data": {"values": rows},
+        "mark": {"type": "bar", "color": _ACCENT},
+        "encoding": {"x": _periods([row["period"] for row in rows]), "y": height, "tooltip": _tooltip(*rows[0])},
+    }
+
+
+def _corpus(info: Info) -> list[Spec]:
+    rows = [{"period": each.period, "words": each.words, "documents": each.documents} for each in info.periods]
+    return [_bars("The corpus over time", rows, _number("words", "Words", axis={"format": "~s"}))]
+
+
+def _frequency(counts: list[Frequency]) -> list[Spec]:
+    rows = [{"period": each.period, "usages": each.usages, "per million": each.per_million} for each in counts]
+    return [_bars(f"Frequency of “{counts[0].word}”", rows, _number("per million", "Per million words"))]
+
+
+def _shares(result: Clusters) -> list[Spec]:
+    rows, tops = [], dict.fromkeys(result.counts, 0.0)
+    for cluster in result.clusters:
+        own = {"cluster": cluster.cluster, "label": cluster_label(cluster)}
+        ink = _INK_ON_PALETTE[(cluster.cluster - 1) % len(PALETTE)]
+        for period, share in cluster.shares.items():
+            low, tops[period] = tops[period], min(1.0, tops[period] + share)
+            if share:
+                place = {"low": low, "high": tops[period], "middle": low + share / 2, "ink": ink}
+                rows.append(own | place | {"period": period, "share": f"{share:.0%}"})
+    legend = {"orient": "bottom", "columns": 2, "symbolType": "square"}
+    colour = _category("label", [cluster_label(each) for each in result.clusters], range=PALETTE) | {"legend": legend}
+    bars = {
+        "mark": {"type": "bar", "stroke": "white", "strokeWidth": {"expr": "bandwidth('x') < 6 ? 0 : 0.75"}},
+        "encoding": {
+            "y": _number("low", "Share of usages", axis={"format": "%", "grid": False}, scale={"domain": [0, 1]}),
+            "y2": {"field": "high"},
+            "color": colour,
+            "tooltip": _tooltip("label", "period", "share"),
+        },
+    }
+    numbers = {
+        "transform": [{"filter": "datum.high - datum.low > 0.06"}],
+        "mark": {"type": "text", "fontSize": 10, "opacity": {"expr": "bandwidth('x') < 8 ? 0 : 0.85"}, "aria": False},
+        "encoding": {
+            "y": _number("middle", "Share of usages"),
+            "text": {"field": "cluster"},
+            "fill": {"field": "ink", "type": "nominal", "scale": None},
+        },
+    }
+    counts = {
+        "data": {"values": [{"period": period, "usages": count} for period, count in result.counts.items()]},
+        "mark": {"type": "text", "y": -7, "fontSize": 9, "color": _MUTED, "opacity": {"expr": "+(bandwidth('x')>15)"}},
+        "encoding": {"text": {"field": "usages", "format": ".3~s"}},
+    }
+    title = {"text": f"Clusters of “{result.word}”", "subtitle": "Above each bar: the usages in that period"}
+    layers = {"encoding": {"x": _periods(list(result.counts))}, "layer": [bars, numbers, counts]}
+    return [{"title": title, "height": 260, "data": {"values": rows}, **layers}]
+
+
+def _drift(result: Drift | list[Drift]) -> list[Spec]:
+    results = result if isinstance(result, list) else [result]
+    return [_series(results[0]) if len(results) == 1 and results[0].series else _scores(results)]
+
+
+def _series(drift: Drift) -> Spec:
+    rows = [vars(step) for step in drift.series if step.score is not None]
+    title, tooltip = f"Drift from {drift.earlier}", _tooltip("period", "score", "low", "high", "p", "usages")
+    over_time = [
+        {
+            "mark": {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3},
+            "encoding": {"y": _number("low", title), "y2": {"field": "high"}},
+        },
+        {"mark": {"type": "line", "color": _ACCENT, "strokeWidth": 1.5}, "encoding": {"y": _number("score", title)}},
+        {
+            "mark": {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1},
+            "encoding": {"y": _number("score", title), "tooltip": tooltip},
+        },
+    ]
+    chance = {
+        "data": {"values": [{"null score": drift.null_score}]},
+        "mark": {"type": "rule", "color": _MUTED, "strokeDash": [4, 4]},
+        "encoding": {"y": _number("null score", title), "x": {"value": 0}, "x2": {"value": "width"}},
+    }
+    return {
+        "title": {"text": f"Drift of “{drift.word}”", "subtitle": "With 95% intervals. Dashed: the score by chance"},
+        "data": {"values": rows},
+        "encoding": {"x": _periods([step.period for step in drift.series])},
+        "layer": [chance, *over_time],
+    }
+
+
+def _scores(drifts: list[Drift]) -> Spec:
+    shown = ("word", "score", "low", "high", "null_score", "p")
+    rows = [{name: getattr(drift, name) for name in shown} for drift in drifts if drift.score is not None]
+    if not rows:
+        raise QueryError("No word could be scored, so there is nothing to plot.")
+    rows.sort(key=lambda row: -row["score"])
+    point = {"x": _number("score", "Drift"), "tooltip": _tooltip(*shown)}
+    return {
+        "title": {"text": "Drift", "subtitle": "With 95% intervals. Grey ticks: the score by chance"},
+        "height": {"step": 22},
+        "data": {"values": rows},
+        "encoding": {"y": _category("word", [row["word"] for row in rows])},
+        "layer": [
+            {"mark": {"type": "tick", "color": _MUTED}, "encoding": {"x": _number("null_score", "Drift")}},
+            {
+                "mark": {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3},
+                "encoding": {"x": _number("low", "Drift"), "x2": {"field": "high"}},
+            },
+            {"mark": {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1}, "encoding": point},
+        ],
+    }
+
+
+def _ranking(ranked: list[Ranked]) -> list[Spec]:
+    verdicts = (f"q < {DISCOVERY}", f"q ≥ {DISCOVERY}")
+    rows = [
+        {"word": each.word, "score": each.score, "q": each.q, "evidence": verdicts[each.q >= DISCOVERY]}
+        for each in ranked[:_MOST_BARS]
+    ]
+    encoding = {
+        "y": _category("word", [row["word"] for row in rows]),
+        "x": _number("score", "Score"),
+        "color": _category("evidence", verdicts, range=[_ACCENT, "#c3c9cf"]),
+        "tooltip": _tooltip("word", "score", "q"),
+    }
+    chart = {"data": {"values": rows}, "mark": "bar", "encoding": encoding}
+    return [{"title": "Words that changed", "height": {"step": 17}, **chart}]
+
+
+def _map(points: list[Point]) -> list[Spec]:
+    rows = [
+        {"x": point.x, "y": point.y, "id": usage.id, "cluster": usage.cluster, "period": usage.period or "none"}
+        | {"sentence": f"{usage.sentence[: usage.start][-200:]}[{usage.form}]{usage.sentence[usage.end :][:200]}"}
+        for point in sorted(points, key=lambda point: point.usage.year)
+        for usage in [point.usage]
+    ]
+    numbers = list(range(1, max(point.usage.cluster or 1 for point in points) + 1))
+    periods = list(dict.fromkeys(row["period"] for row in rows))
+    legend = {"orient": "bottom", "columns": 8, "symbolOpacity": 1}
+    by_cluster = {
+        channel: _category("cluster", numbers, range=styles) | {"legend": legend}
+        for channel, styles in (("color", PALETTE), ("shape", _SHAPES))
+    }
+    # A long legend shows a few steps of the scale, both ends among them.
+    steps = list(dict.fromkeys(periods[round(step * (len(periods) - 1) / 4)] for step in range(5)))
+    by_period = {
+        "color": _category("period", periods, scheme={"name": "viridis", "extent": [-0.1, 1.05]})
+        | {"type": "ordinal", "legend": legend | {"values": steps}}
+    }
+    axis = {"axis": {"labels": False, "ticks": False, "grid": False, "domain": True, "minExtent": 4}}
+    place = {
+        name: _number(
+            name, f"{ordinal} principal component", scale={"zero": False, "nice": False, "padding": 10}, **axis
+        )
+        for name, ordinal in (("x", "First"), ("y", "Second"))
+    }
+    return [
+        {
+            "title": f"Usages by {name}",
+            "width": 320,
+            "height": 300,
+            "data": {"values": rows},
+            "mark": {"type": "point", "filled": True, "size": 42, "opacity": 0.8, "aria": False},
+            "encoding": place | colours | {"tooltip": _tooltip("period", "cluster", "sentence")},
+        }
+        for name, colours in (("cluster", by_cluster), ("period", by_period))
+    ]
+
+
+_FIGURES: dict[type, Callable[[Any], list[Spec]]] = {
+    Info: _corpus,
+    Frequency: _frequency,
+    Clusters: _shares,
+    Drift: _drift,
+    Ranked: _ranking,
+    Point: _map,
+}

@@ -1,0 +1,89 @@
+"""Queues that keep slow questions out of the way of quick ones."""
+
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import BrokenExecutor
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from starlette.exceptions import HTTPException
+
+from wordrift.api.index import Index
+from wordrift.encoder.workers import Worker
+
+Job = Callable[[Index], Any]
+MOST_WAITING = 64
+
+
+class Lane:
+    """Runs up to `width` jobs at a time, in threads of this process, and the rest in order of arrival."""
+
+    def __init__(self, index: Index, width: int) -> None:
+        self._index, self._width = index, width
+
+    async def run(self, job: Job, is_abandoned: Callable[[], Awaitable[bool]]) -> Any:
+        if self._places.statistics().tasks_waiting >= MOST_WAITING:
+            raise HTTPException(429, "Too many questions of this kind are waiting. Try again.", {"retry-after": "5"})
+        must_wait = not self._places.available_tokens
+        async with self._places:
+            if must_wait and await is_abandoned():
+                raise HTTPException(408, "The client left before its turn came.")
+            return await anyio.to_thread.run_sync(self._do, job)
+
+    def close(self) -> None:
+        self._index.close()
+
+    def _do(self, job: Job) -> Any:
+        return job(self._index)
+
+    @cached_property
+    def _places(self) -> anyio.CapacityLimiter:
+        return anyio.CapacityLimiter(self._width)
+
+
+class ProcessLane(Lane):
+    """Runs each job in a process, where it has an interpreter to itself and can be stopped at the time limit."""
+
+    def __init__(self, index: Index, width: int, seconds: float) -> None:
+        super().__init__(index, width)
+        self._seconds, self._lock = seconds, threading.Lock()
+        self._workers = [Worker() for _ in range(width)]
+        self._idle = list(self._workers)  # a stack, so that no more processes start than are needed
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
+    def _do(self, job: Job) -> Any:
+        with self._lock:
+            worker = self._idle.pop()
+        try:
+            return worker.submit(_do_in_worker, self._index.path, job).result(self._seconds)
+        except TimeoutError:
+            worker.close()
+            raise HTTPException(
+                422,
+                f"This question takes more than the service's --time-limit of {self._seconds:g} s. Ask it on the "
+                "command line. A ranking made there is cached, and then shows here at once.",
+            ) from None
+        except BrokenExecutor:
+            worker.close()
+            raise HTTPException(503, "The process with this question died, most likely for lack of memory.") from None
+        finally:
+            with self._lock:
+                self._idle.append(worker)
+
+
+def _do_in_worker(path: Path, job: Job) -> Any:
+    return job(_open(path))
+
+
+@cache
+def _open(path: Path) -> Index:
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)  # the other cores belong to the other workers
+    return Index(path)

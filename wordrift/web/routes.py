@@ -1,0 +1,167 @@
+"""The routes: a question or an edit for each method of `Index`."""
+
+import inspect
+import io
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from operator import methodcaller
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from wordrift.api.index import Index
+from wordrift.present.output import notes_of, plain, rows_of, write_csv
+from wordrift.present.specs import specs
+from wordrift.query.method_names import CLUSTERERS, METHODS
+from wordrift.query.results import Listing
+from wordrift.web.lanes import Job, Lane, ProcessLane
+from wordrift.web.limits import ask
+from wordrift.web.parameters import Help, answer_type, parameters
+
+# The name on the command line and in the address, the method, and its lane.
+QUESTIONS = {
+    "info": ("info", "quick"),
+    "words": ("words", "quick"),
+    "usages": ("usages", "quick"),
+    "frequency": ("frequency", "quick"),
+    "excluded": ("excluded", "quick"),
+    "drift": ("drifts", "drift"),
+    "rank": ("rank", "slow"),
+    "clusters": ("clusters", "model"),
+    "examples": ("examples", "sample"),
+    "outliers": ("outliers", "sample"),
+    "map": ("usage_map", "sample"),
+    "search": ("search", "model"),
+}
+FIGURES = ("info", "frequency", "drift", "clusters", "map")
+EDITS = ("name_cluster", "merge_clusters", "reset_clusters", "exclude", "restore")
+_FEW_WORDS = 5
+_MOST_NOTES = 6000  # characters in a header
+
+
+@dataclass
+class Problem:
+    detail: str
+
+
+@dataclass
+class About:
+    name: str
+    methods: tuple[str, ...]
+    clusterers: tuple[str, ...]
+    has_norms: bool
+    edited_words: list[str]
+
+
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Refused, or not answerable as asked. `detail` says why."},
+    422: {"model": Problem, "description": "A parameter is wrong, or asks for too much."},
+}
+_PAGE_HEADERS = {
+    "X-Total-Count": {"description": "A list's length without limit and offset.", "schema": {"type": "integer"}},
+    "X-Notes": {"description": "Caveats on the answer, as a JSON list of strings.", "schema": {"type": "string"}},
+}
+
+
+class Routes:
+    def __init__(self, index: Index, norms: tuple[str, ...], seconds: float, helps: Mapping[str, Help]) -> None:
+        self._index, self._norms, self._helps = index, norms, helps
+        self._lanes = {
+            "quick": Lane(index, 4),
+            "sample": Lane(index, 3),
+            "model": Lane(index, 3),  # these may wait for the encoder, which belongs to this process
+            "drift": ProcessLane(index, min(8, max(4, os.cpu_count() or 1)), seconds),
+            "slow": ProcessLane(index, 2, seconds),
+        }
+        self.router = APIRouter(responses=_PROBLEMS)
+        self.router.get("/api/about", tags=["questions"])(self.about)
+        for name in QUESTIONS:
+            self._add_question(name)
+        for name in FIGURES:
+            self._add_figure(name)
+        for method in EDITS:
+            self._add_edit(method)
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.close()
+
+    def about(self) -> About:
+        """What this service offers."""
+        edited = sorted(self._index.edits().clusters)
+        return About(self._index.path.name, METHODS, CLUSTERERS, bool(self._norms), edited)
+
+    def _add_question(self, name: str) -> None:
+        method = QUESTIONS[name][0]
+        form = Literal["json", "csv"], Field("json", description="Form of the answer.")
+        model = parameters(method, self._helps.get(name, {}), format=form)
+
+        async def answer(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
+            return await self._answer(request, name, asked, _as_csv if dict(asked)["format"] == "csv" else _as_json)
+
+        success = {"model": answer_type(method), "headers": _PAGE_HEADERS, "content": {"text/csv": {}}}
+        self.router.get(f"/api/{name}", responses={200: success}, **_described(name, method, "questions"))(answer)
+
+    def _add_figure(self, name: str) -> None:
+        model = parameters(QUESTIONS[name][0], self._helps.get(name, {}))
+
+        async def draw(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
+            return await self._answer(request, name, asked, _with_panels)
+
+        about = f"`answer` is what /api/{name} gives, and `panels` its figure as Vega-Lite specifications."
+        self.router.get(f"/api/figures/{name}", name=f"{name} figure", description=about, tags=["figures"])(draw)
+
+    def _add_edit(self, method: str) -> None:
+        name = method.replace("_", "-")
+        model = parameters(method, self._helps.get(name, {}))
+
+        async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
+            arguments = dict(asked)
+            is_usages = "usages" in arguments
+            job: Job = methodcaller(method, *arguments["usages"]) if is_usages else partial(ask, method, arguments)
+            await self._lanes["sample"].run(job, request.is_disconnected)
+
+        self.router.post(f"/api/{name}", status_code=204, **_described(name, method, "edits"))(edit)
+
+    async def _answer(self, request: Request, name: str, asked: BaseModel, render: Any) -> Response:
+        (method, lane), arguments = QUESTIONS[name], asked.model_dump(exclude={"format"})
+        if lane == "drift" and (len(arguments["words"]) > _FEW_WORDS or arguments["method"] in CLUSTERERS):
+            lane = "slow"
+        reply: Reply = await self._lanes[lane].run(partial(_reply, method, arguments, render), request.is_disconnected)
+        return Response(reply[0], headers=reply[1])
+
+
+# Rendered in the lane, so that a long answer does not stall the event loop.
+Reply = tuple[bytes, dict[str, str]]
+
+
+def _reply(method: str, arguments: dict[str, Any], render: Any, index: Index) -> Reply:
+    result = ask(method, arguments, index)
+    body, headers = render(result)
+    notes = [note[:1000] for note in notes_of(result)]
+    while len(json.dumps(notes)) > _MOST_NOTES:
+        notes.pop()
+    total = {"x-total-count": str(result.total)} if isinstance(result, Listing) else {}
+    return body, headers | total | {"x-notes": json.dumps(notes)}
+
+
+def _as_json(result: Any) -> Reply:
+    return msgspec.json.encode(plain(result)), {"content-type": "application/json"}
+
+
+def _as_csv(result: Any) -> Reply:
+    write_csv(rows_of(result), text := io.StringIO())
+    return text.getvalue().encode(), {"content-type": "text/csv; charset=utf-8"}
+
+
+def _with_panels(result: Any) -> Reply:
+    return _as_json({"answer": plain(result), "panels": specs(result)})
+
+
+def _described(name: str, method: str, tag: str) -> dict[str, Any]:
+    return {"name": name, "operation_id": name, "description": inspect.getdoc(getattr(Index, method)), "tags": [tag]}

@@ -1,0 +1,62 @@
+// Search by meaning, from a marked sentence or from a usage.
+
+import { changed, go, link, read, scope } from "./address.js";
+import { button, empty, fill, form, h, menu } from "./dom.js";
+import { usageList } from "./usage.js";
+
+const WORDS = [["", "any word"], ["same", "the same word"], ["other", "other words"]];
+const SORTS = [["", "most alike first"], ["date", "the nearest 200, earliest first"]];
+const BY_DATE = 200;
+
+export function searchView({ ask }) {
+  const [query, usage, words, sort] = ["query", "usage", "words", "sort"].map(read);
+  const asked = { ...scope(), query, usage, words, sort };
+  // The service sorts each page by date, so the pages of one date order are cut from one answer.
+  let byDate;
+  async function fetchPage({ limit, offset }) {
+    if (!sort) return ask("search", { ...asked, limit, offset });
+    byDate ??= await ask("search", { ...asked, limit: BY_DATE });
+    return { ...byDate, answer: byDate.answer.slice(offset, offset + limit) };
+  }
+  const results = () => [
+    h(
+      "div.settings",
+      menu("Find", WORDS, words, (value) => go(changed({ words: value }))),
+      menu("Order", SORTS, sort, (value) => go(changed({ sort: value }))),
+    ),
+    usageList(fetchPage, { withSimilarity: true, waitingText: "Searching. The first sentence has to start the model." }),
+  ];
+  return [
+    h("h1", usage ? "More like this" : "Search by meaning"),
+    usage ? h("p.ways", `Usages nearest to ${usage}`) : h("section.card", box(query, words)),
+    query || usage ? h("section.card", results()) : empty("The usages closest in meaning will be listed here, whichever word they use."),
+  ];
+}
+
+function box(query, words) {
+  const input = h("input.sentence", {
+    value: query,
+    autofocus: !query,
+    placeholder: "the [plane] landed",
+    "aria-label": "Sentence",
+    oninput: offer,
+  });
+  const picker = h("div.picker");
+  const search = () => input.value.trim() && go(link("search", { query: input.value.trim(), words }));
+
+  /** Each word as a button that puts the brackets round it. */
+  function offer() {
+    const isMarked = /\[.+\]/.test(input.value);
+    const text = input.value.replace(/(?<!\\)\[([^\]]*)\]/, "$1");
+    const found = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].filter((each) => each.isWordLike);
+    const choice = ({ segment, index }) =>
+      button(segment, () => {
+        input.value = `${text.slice(0, index)}[${segment}]${text.slice(index + segment.length)}`;
+        search();
+      });
+    if (found.length < 2) fill(picker, h("span.aside", "Write a sentence, with [brackets] round the word that you mean."));
+    else fill(picker, h("span.aside", isMarked ? "Mark another word:" : "Which word do you mean?"), found.map(choice));
+  }
+  offer();
+  return [form("form.editor", search, input, h("button.primary", "Search")), picker];
+}
