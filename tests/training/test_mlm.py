@@ -55,9 +55,7 @@ def test_training_lowers_the_held_out_loss_and_the_output_embeds(kind, corpus, t
     printed = capsys.readouterr()
     assert "after epoch 5" in printed.err and not printed.out
     sentence = [marked("The plane landed.", [(4, 9)])]
-    before, after = (
-        Encoder(Spec(name, precision="float32")).vectors(sentence) for name in (model, report.out)
-    )
+    before, after = (Encoder(Spec(name, precision="float32")).vectors(sentence) for name in (model, report.out))
     assert abs(before - after).max() > 0.01
 
 

@@ -46,9 +46,7 @@ def test_semcor_gives_ordinary_text_and_only_single_words_with_one_sense(tmp_pat
 
 def test_wordnet_joins_sense_keys_and_its_own_examples_in_synsets(tmp_path):
     found = read(tmp_path, {"br-a01": SEMCOR, "wn/data.noun": NOUNS, "wn/data.adj": ADJECTIVES})
-    described = [
-        (usage.text[:3], usage.form, found.synsets[sense].definition) for usage, sense in found.tagged
-    ]
+    described = [(usage.text[:3], usage.form, found.synsets[sense].definition) for usage, sense in found.tagged]
     assert described == [
         ("Ann", "level", "flat"),
         ("Ann", "planes", "a craft with wings"),

@@ -48,9 +48,7 @@ class TunedLayer(nn.Module):
 
         def norm(part: str) -> nn.LayerNorm:
             layer = nn.LayerNorm(config["hidden_size"], config.get("layer_norm_eps", 1e-12))
-            layer.load_state_dict(
-                {key: weight(f"{name}.{part}.LayerNorm.{key}") for key in ("weight", "bias")}
-            )
+            layer.load_state_dict({key: weight(f"{name}.{part}.LayerNorm.{key}") for key in ("weight", "bias")})
             return layer.requires_grad_(False)
 
         self.heads: int = config["num_attention_heads"]
@@ -83,9 +81,7 @@ class AdaptedEncoder(nn.Module):
         self.dtype = compute_type(device)
         weight, precision = weight_reader(model, {}), pick_precision(device, model, None)
         with ThreadPoolExecutor(1) as threads:
-            self.frozen = packed.PackedModel(
-                config, weight, (self.frozen_layers,), precision, device, threads
-            )
+            self.frozen = packed.PackedModel(config, weight, (self.frozen_layers,), precision, device, threads)
         self.layers = nn.ModuleList(
             TunedLayer(f"encoder.layer.{number}", model, weight, rank, self.dtype)
             for number in range(self.frozen_layers, self.summed[-1])

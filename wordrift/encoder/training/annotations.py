@@ -1,6 +1,6 @@
 """What the senses objective learns from, whichever format it came in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -47,18 +47,20 @@ class Annotations:
 
     def without(self, lemmas: Iterable[str], language: str) -> "Annotations":
         """Drops every usage of these lemmas, in any inflection and part of speech."""
-        banned = {lemma.lower() for lemma in lemmas}
-        if language == "en":
-            banned |= {form for lemma in banned for form in regular_forms(lemma)}
-
-        def allowed(usage: Usage) -> bool:
-            return banned.isdisjoint((usage.lemma, usage.form, lemma_of(usage.form, language)))
-
+        allowed = lemma_filter(lemmas, language)
         return Annotations(
             [tagged for tagged in self.tagged if allowed(tagged.usage)],
             [pair for pair in self.pairs if allowed(pair.first) and allowed(pair.second)],
             self.synsets,
         )
+
+
+def lemma_filter(lemmas: Iterable[str], language: str) -> Callable[[Usage], bool]:
+    """True of a usage that is none of these lemmas, by its tag or by its form."""
+    banned = {lemma.lower() for lemma in lemmas}
+    if language == "en":
+        banned |= {form for lemma in banned for form in regular_forms(lemma)}
+    return lambda usage: banned.isdisjoint((usage.lemma, usage.form, lemma_of(usage.form, language)))
 
 
 @cache

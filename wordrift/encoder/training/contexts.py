@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from wordrift.arrays import Ints
+from wordrift.corpus.sentences import marked
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.training.annotations import Usage
 
@@ -39,8 +40,10 @@ class Contexts:
         by_text: dict[str, list[int]] = {}
         for number, usage in enumerate(usages):
             by_text.setdefault(usage.text, []).append(number)
-        spans = [[(usages[n].start, usages[n].end) for n in numbers] for numbers in by_text.values()]
-        pieces = splitter.split(list(by_text), spans)
+        sentences = [
+            marked(text, [(usages[n].start, usages[n].end) for n in numbers]) for text, numbers in by_text.items()
+        ]
+        pieces = splitter.split([s.model_text for s in sentences], [s.model_spans for s in sentences])
         words = zip(pieces.word_first.tolist(), pieces.word_stop.tolist(), strict=True)
         room = window - len(splitter.prefix) - len(splitter.suffix)
         self.items: list[Context] = []

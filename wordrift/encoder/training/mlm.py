@@ -34,9 +34,7 @@ class MaskedModel(torch.nn.Module):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
-                model.folder, trust_remote_code=False
-            )
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
             self.network: Any = transformers.AutoModelForMaskedLM.from_pretrained(
                 model.folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
             )
@@ -85,9 +83,7 @@ def train_mlm(run: Run) -> Report:
     sequences = corpus_sequences(run, min(SEQUENCE_PIECES, positions) if positions > 0 else SEQUENCE_PIECES)
     order = np.random.default_rng(run.seed).permutation(len(sequences))
     held_out, training = np.split(order, [max(1, held_out_count(len(order), most=256))])
-    run.say(
-        f"Training on {len(training):,} sequences of {sequences.shape[1]} pieces; {len(held_out)} held out."
-    )
+    run.say(f"Training on {len(training):,} sequences of {sequences.shape[1]} pieces; {len(held_out)} held out.")
 
     def in_batches(rows: Array) -> list[Array]:
         return np.array_split(rows, -(-len(rows) // BATCH_SEQUENCES))
@@ -117,9 +113,7 @@ def corpus_sequences(run: Run, length: int) -> Array:
     splitter = Splitter(run.model.folder)
     prefix, suffix = np.array(splitter.prefix, np.int32), np.array(splitter.suffix, np.int32)
     stream = [np.empty(0, np.int32)]
-    documents = read(
-        run.data, run.read_options, lambda skip: run.say(f"Skipped {skip.source}: {skip.reason}")
-    )
+    documents = read(run.data, run.read_options, lambda skip: run.say(f"Skipped {skip.source}: {skip.reason}"))
     for document in documents:
         if text := " ".join(sentence.model_text for sentence in split(document, run.language)):
             if document.offset == 0 and len(stream) > 1:

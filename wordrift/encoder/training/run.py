@@ -57,9 +57,7 @@ class Run:
     def checkpoint(self, examples: bytes) -> Path:
         """Named by all that shapes the run, so that no other run continues from it."""
         digest = hashlib.sha256(examples)
-        digest.update(
-            repr((self.objective, self.model.revision, self.epochs, self.minutes, self.seed)).encode()
-        )
+        digest.update(repr((self.objective, self.model.revision, self.epochs, self.minutes, self.seed)).encode())
         path = self.folder / _WORK / f"{digest.hexdigest()[:16]}.pt"
         if any(other != path for other in path.parent.glob("*.pt")):
             raise ModelError(
@@ -102,9 +100,7 @@ def claimed(folder: Path) -> Iterator[Path]:
     work, existed = folder / _WORK, folder.exists()
     if existed and not work.is_dir() and (not folder.is_dir() or any(folder.iterdir())):
         # Even a model of ours stays, since an index may depend on its weights.
-        what = (
-            "already holds a trained model" if (folder / REPORT_FILE).exists() else "is not an empty folder"
-        )
+        what = "already holds a trained model" if (folder / REPORT_FILE).exists() else "is not an empty folder"
         raise ModelError(f"{folder} {what}. Choose another --out.")
     lock = FileLock(work / "lock")
     try:

@@ -22,9 +22,7 @@ _MARKED = re.compile(r"\[([^\[\]]+)\]")
 Row = dict[str, Any]
 
 
-def read_annotations(
-    sources: Sequence[str | Path], language: str, encoding: str | None = None
-) -> Annotations:
+def read_annotations(sources: Sequence[str | Path], language: str, encoding: str | None = None) -> Annotations:
     found = Annotations()
     synset_of_key: dict[str, str] = {}
     for source in map(Path, sources):
@@ -63,15 +61,11 @@ def _wug_pairs(folder: Path) -> Iterator[Pair]:
             if not left <= start < end <= right:
                 left, right = 0, len(use.context)
             lemma = re.sub(r"_(nn|vb|jj|rb)$", "", use.lemma).lower()
-            usages[use.lemma, use.identifier] = Usage(
-                use.context[left:right], start - left, end - left, lemma
-            )
+            usages[use.lemma, use.identifier] = Usage(use.context[left:right], start - left, end - left, lemma)
         for path in sorted(folder.rglob("judgments.[ct]sv")):
             for row in wug_rows(path):
                 if 1 <= (judgment := float(row["judgment"])) <= 4:  # 0 is "cannot decide"
-                    judgments[row["lemma"], *sorted((row["identifier1"], row["identifier2"]))].append(
-                        judgment
-                    )
+                    judgments[row["lemma"], *sorted((row["identifier1"], row["identifier2"]))].append(judgment)
         for (lemma, first, second), scores in judgments.items():
             yield Pair(usages[lemma, first], usages[lemma, second], (fmean(scores) - 1) / 3)
     except KeyError as error:
@@ -93,9 +87,7 @@ def _add_table(path: Path, language: str, encoding: str, found: Annotations) -> 
     for number, row in enumerate(rows, 1):
         try:
             if "sentence1" in row:
-                found.pairs.append(
-                    Pair(_usage(row, "1", language), _usage(row, "2", language), _related(row))
-                )
+                found.pairs.append(Pair(_usage(row, "1", language), _usage(row, "2", language), _related(row)))
             else:
                 usage, sense = _usage(row, "", language), str(row["sense"])
                 # Sense 1 of one word is not sense 1 of another, but a WordNet key names its word.

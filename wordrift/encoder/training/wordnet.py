@@ -54,9 +54,7 @@ def read_wordnet(folder: Path) -> WordNet:
         for example in re.findall(r'"([^"]+)"', gloss):
             if usage := _find_usage(example, lemmas, pos):
                 wordnet.examples.append(Tagged(usage, name))
-    wordnet.synset_of_key.update(
-        (key + heads[head], name) for key, head, name in satellite_keys if head in heads
-    )
+    wordnet.synset_of_key.update((key + heads[head], name) for key, head, name in satellite_keys if head in heads)
     return wordnet
 
 
