@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordrift.commands import asking, curating, evaluating, indexing, publishing, training
+from wordrift.commands import asking, curating, evaluating, indexing, meaning, publishing, training
 from wordrift.errors import WordriftError
 from wordrift.present.text import printable
 
@@ -31,7 +31,8 @@ for module in (indexing, asking, curating, publishing, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)
-cli.add_command(evaluating.evaluate)
+for command in (meaning.substitutes, meaning.concreteness, evaluating.evaluate):
+    cli.add_command(command)
 
 
 def main() -> None:

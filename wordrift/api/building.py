@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from wordrift.api.index import Index
 from wordrift.corpus.options import ReadOptions
 from wordrift.encoder.workers import Worker
+from wordrift.errors import ModelError
 from wordrift.indexer.request import Observer, Request
 from wordrift.query.audit import DryRun, info
 from wordrift.query.view import View
@@ -51,8 +52,15 @@ def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: A
 
     read, rest = split_reading(options)
     single = isinstance(data, str | os.PathLike) or hasattr(data, "columns")
+    items: Any = data if single else list(data)  # type: ignore[arg-type]
+    rest = {name: value for name, value in rest.items() if value not in (None, ())}
+    if rest.get("objective") == "concreteness":
+        from wordrift.api.meaning import finetune_concreteness
+
+        return finetune_concreteness([items] if single else items, out, progress=progress, **rest)
+    if rest.keys() & {"index", "norms"}:
+        raise ModelError("--index and --norms go with --objective concreteness.")
     with closing(Worker()) as worker:
-        items: Any = data if single else list(data)  # type: ignore[arg-type]
         return worker.run(training.finetune, items, Path(out), read_options=read, progress=progress, **rest)
 
 

@@ -26,7 +26,11 @@ from wordrift.store.snapshot import open_snapshot
 
 if TYPE_CHECKING:
     from wordrift.indexer.request import Outcome
+    from wordrift.query.concreteness.answer import Concreteness
+    from wordrift.query.concreteness.norms import Files
+    from wordrift.query.concreteness.ranking import Shift
     from wordrift.query.search import Sort, Words
+    from wordrift.query.substitutes.answer import Substitute
 
 
 class Index:
@@ -140,10 +144,22 @@ class Index:
         return rank(scope, drift_method(method, k), min_count, screen, keep, limit, offset)
 
     def clusters(
-        self, word: str, *, method: str | None = None, k: int | None = None, **options: Unpack[Options]
+        self,
+        word: str,
+        *,
+        method: str | None = None,
+        k: int | None = None,
+        norms: "Files" = (),
+        **options: Unpack[Options],
     ) -> Clusters:
-        """A word's clusters of usages, with their shares by period, keywords and typical sentences."""
-        return clusters(cluster_word(self.scope(**options), word, method, k))
+        """A word's clusters: shares by period, substitutes, keywords, sentences and, given `norms`, concreteness."""
+        clustering = cluster_word(scope := self.scope(**options), word, method, k)
+        if not norms:
+            return clusters(clustering)
+        from wordrift.query.concreteness.norms import load_norms
+        from wordrift.query.concreteness.stored import stored_scores
+
+        return clusters(clustering, stored_scores(scope, load_norms(norms, scope.language)))
 
     def examples(
         self,
@@ -191,6 +207,56 @@ class Index:
         from wordrift.query.search import search
 
         return search(self.scope(**options), query, usage, cluster, words, sort, exact, limit, offset)
+
+    def substitutes(
+        self,
+        query: str,
+        *,
+        cluster: int | None = None,
+        period: str | None = None,
+        source: str | None = None,
+        limit: int | None = 10,
+        offset: int = 0,
+        **options: Unpack[Options],
+    ) -> "Listing[Substitute]":
+        """Words that could stand in for a word or in "a [marked] sentence": from the "index", the "mask" or "both"."""
+        from wordrift.query.substitutes.answer import substitutes
+
+        return substitutes(self.scope(**options), query, cluster, period, source, limit, offset)
+
+    def concreteness(
+        self,
+        query: str | None = None,
+        *,
+        items: str | os.PathLike[str] | None = None,
+        norms: "Files" = (),
+        method: str | None = None,
+        source: str | None = None,
+        vectors: str | os.PathLike[str] | None = None,
+        regressor: str | os.PathLike[str] | None = None,
+        **options: Unpack[Options],
+    ) -> "Concreteness":
+        """From 1 (abstract) to 7 (concrete): of "a [marked] sentence", a file of `items`, or a word in the index."""
+        from wordrift.query.concreteness.answer import concreteness
+
+        choices = {"name": method, "norms": norms, "source": source, "vectors": vectors, "regressor": regressor}
+        return concreteness(self.scope(**options), query, items, **choices)
+
+    def rank_by_concreteness(
+        self,
+        *,
+        norms: "Files" = (),
+        min_count: int = MIN_COUNT,
+        shuffle_dates: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+        **options: Unpack[Options],
+    ) -> "Listing[Shift]":
+        """The words that grew more concrete or more abstract."""
+        from wordrift.query.concreteness.ranking import rank_by_concreteness
+
+        scope = replace(self.scope(**options), shuffle_dates=shuffle_dates)
+        return rank_by_concreteness(scope, norms, min_count, limit, offset)
 
     def sql(self, query: str) -> Listing[dict[str, Any]]:
         """Run SQL over the views `occurrences` and `documents`."""

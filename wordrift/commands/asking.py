@@ -74,17 +74,27 @@ def drift(index: "Index", **asked: Any) -> Any:
 @click.option("--screen", type=click.Choice(SCREENS), help="Screen with this measure first.")
 @click.option("--keep", default=0.1, show_default=True, help="Fraction of the vocabulary that a screen keeps.")
 @click.option("--shuffle-dates", is_flag=True, help="Run the control: deal the dates out at random.")
+@click.option("--by", type=click.Choice(["drift", "concreteness"]), default="drift", help="Which change to rank by.")
+@options.norms
 @options.scoped
 @options.plotted
-def rank(index: "Index", **asked: Any) -> Any:
+def rank(index: "Index", by: str, norms: tuple[str, ...], **asked: Any) -> Any:
     """Rank the whole vocabulary by change."""
-    return index.rank(**asked)
+    if by == "drift":
+        if norms:
+            raise click.UsageError("--norms goes with --by concreteness.")
+        return index.rank(**asked)
+    del asked["keep"]
+    if given := [name for name in ("method", "k", "screen") if asked.pop(name) is not None]:
+        raise click.UsageError(f"--{given[0]} goes with --by drift.")
+    return index.rank_by_concreteness(norms=norms, **asked)
 
 
 @click.command()
 @options.question
 @click.argument("word")
 @options.method(CLUSTERERS)
+@options.norms
 @options.scoped
 @options.plotted
 def clusters(index: "Index", **asked: Any) -> Any:

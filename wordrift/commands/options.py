@@ -130,6 +130,12 @@ periods = click.option(
 )
 period = click.option("--period", metavar="LABEL", help="Keep to one of the periods, such as 1850s.")
 min_count = click.option("--min-count", default=10, show_default=True, help="Usages that a period needs.")
+norms = click.option(
+    "--norms",
+    multiple=True,
+    metavar="FILE",
+    help="Concreteness norms: a published file, or [LANGUAGE:][LOW-HIGH:]FILE. May be repeated.",
+)
 scoped = together(
     periods,
     click.option(

@@ -17,6 +17,7 @@ def show(result: Any, form: str) -> None:
     elif form == "csv":
         write_csv(rows_of(result), sys.stdout)
     else:
+        from wordrift.present import meaning  # noqa: F401 (it registers its layouts)
         from wordrift.present.terminal import lines
 
         sys.stdout.writelines(f"{line}\n" for line in lines(result, sys.stdout.isatty()))

@@ -28,6 +28,12 @@ def lines(result: Any, colour: bool) -> Iterator[str]:
     yield from (f"{name.replace('_', ' ')}: {cell(value)}" for name, value in row.items() if value is not None)
 
 
+@singledispatch
+def listed(_first: Any, result: Any, colour: bool) -> Iterator[str]:
+    """A list, by the type of its records."""
+    yield from table(rows_of(result))
+
+
 @lines.register(list)
 def _listing(result: Any, colour: bool) -> Iterator[str]:
     if not result:
@@ -55,7 +61,7 @@ def _listing(result: Any, colour: bool) -> Iterator[str]:
         )
         yield from table([{name: getattr(drift, name) for name in shown} for drift in result])
     else:
-        yield from table(rows_of(result))
+        yield from listed(result[0], result, colour)
     if len(result) < result.total:
         yield f"{len(result):,} of {result.total:,}; --limit and --offset give more."
 
@@ -67,9 +73,10 @@ def _drift(result: Drift, colour: bool) -> Iterator[str]:
         printable(f"{result.word}, {result.earlier} to {result.later}: drift {cell(result.score)}{interval}"),
         colour,
     )
-    yield f"With no change it would be {cell(result.null_score)}. p = {cell(result.p)}, permuting by {result.permuted}; {result.n:,} usages a period."
+    test = f"p = {cell(result.p)}, permuting by {result.permuted}; {result.n:,} usages a period."
+    yield printable(f"With no change it would be {cell(result.null_score)}. {test}")
     if result.percentile is not None:
-        yield f"It changed more than {result.percentile:.0f}% of words of like frequency."
+        yield f"Percentile among words of like frequency: {result.percentile:.0f}."
     if result.turning_point:
         yield printable(f"The most likely turning point is the start of {result.turning_point}.")
     if result.clusters:
@@ -93,6 +100,7 @@ def _clusters(result: Clusters, colour: bool) -> Iterator[str]:
             bold(printable(f"{cluster.cluster}. {title}".rstrip()), colour)
             + f"  {cluster.share:.0%}"
             + (f", {cluster.change}" if cluster.change else "")
+            + (f", concreteness {cluster.concreteness:.1f}" if cluster.concreteness else "")
         )
         if len(shares := cluster.shares) > _SPELLED_OUT:
             bars = "".join(_BARS[-int(-share * 8 // 1)] for share in shares.values())

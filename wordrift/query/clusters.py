@@ -1,17 +1,19 @@
 """Clusters as a reader sees them: shares by period, keywords, and the sentences behind them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Ints, rank_in_group
+from wordrift.arrays import Floats, Ints, rank_in_group
 from wordrift.query.clusterers import silhouette
 from wordrift.query.clustering import Clustering
 from wordrift.query.concordance import describe
 from wordrift.query.keywords import keywords
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Listing, Result, flat, page
+from wordrift.query.substitutes.centres import nearest_words
 from wordrift.query.usage_set import Usage, UsageSet
 
 _TYPICAL = 3
@@ -30,7 +32,8 @@ class Cluster:
     keywords: list[str]
     examples: list[Usage]  # the most typical
     earliest: Usage  # in the sample
-    substitutes: list[str] = field(default_factory=list)
+    substitutes: list[str]
+    concreteness: float | None  # only where norms are given
 
 
 @dataclass
@@ -60,7 +63,7 @@ class Point:
     usage: Usage
 
 
-def clusters(clustering: Clustering) -> Clusters:
+def clusters(clustering: Clustering, concreteness: Callable[[UsageSet], Floats] | None = None) -> Clusters:
     scope, sample, labels = clustering.scope, clustering.sample, clustering.labels
     table = np.zeros((clustering.count, len(scope.labels) + 2), np.int64)
     np.add.at(table, (labels, sample.periods + 2), 1)
@@ -75,14 +78,16 @@ def clusters(clustering: Clustering) -> Clusters:
     order = np.argsort(sample.rows)
     chosen = order[np.searchsorted(sample.rows, np.concatenate(shown)[:, 0], sorter=order)]
     records = iter(_labelled(clustering, sample[chosen]))
-    found = []
+    found, substitutes = [], nearest_words(scope, clustering.word, members)
     for label, words in enumerate(keywords(scope, members)):
         *examples, earliest = (next(records) for _ in shown[label])
         shares = dict(zip(names, (table[label] / table.sum(0)).round(4).tolist(), strict=True))
         size, change = len(members[label]), _gained_or_lost(table[label], table.sum(0))
         name = clustering.names.get(label)
+        share = round(size / len(sample), 4)
+        score = round(float(concreteness(members[label]).mean()), 4) if concreteness else None
         found.append(
-            Cluster(label + 1, name, size, round(size / len(sample), 4), shares, change, words, examples, earliest)
+            Cluster(label + 1, name, size, share, shares, change, words, examples, earliest, substitutes[label], score)
         )
     counts = clustering.hits.counts(len(scope.labels))[present].tolist()
     width = silhouette(clustering.vectors, labels)

@@ -3,3 +3,5 @@
 SCREENS = ("variation", "variation-by-period", "averaging", "averaging-by-period")
 CLUSTERERS = ("linkage", "kmeans", "affinity", "two-stage-kmeans", "two-stage-affinity")
 METHODS = ("default", "matching", "pairwise", "nearest", "prototypes", *SCREENS, *CLUSTERERS)
+SOURCES = ("index", "mask", "both")
+CONCRETENESS_METHODS = ("default", "stored", "norms", "target-norm", "sentence-norm", "centroids", "transformer")

@@ -28,6 +28,7 @@ def neighbours(
     *,
     within: Hits | None = None,
     without: Hits | None = None,
+    period: int | None = None,
     exact: bool = False,
 ) -> tuple[UsageSet, Floats]:
     """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
@@ -35,8 +36,9 @@ def neighbours(
     `within` keeps to some usages, such as a word's, and `without` leaves some out.
     """
     snapshot, query = scope.snapshot, unit(vector).astype(np.float32)
-    passes = _filter(scope, within, without)
-    budget = max(int(12 * snapshot.rows**0.5), 30 * count)
+    passes = _filter(scope, within, without, period)
+    # Other words' usages lie farther off and are strewn over more cells than a word's own.
+    budget = max(int(12 * snapshot.rows**0.5), 30 * count) * (1 if without is None else 4)
     total = snapshot.rows if within is None else within.total
     if within is not None and (exact or total <= max(EXACT_ROWS, budget) or within.starts.shape[1] > 1):
         usages = within.all()
@@ -60,7 +62,7 @@ def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats
     return usages[order], similarities[order]
 
 
-def _filter(scope: Scope, within: Hits | None, without: Hits | None) -> Callable[[Array], Array]:
+def _filter(scope: Scope, within: Hits | None, without: Hits | None, period: int | None) -> Callable[[Array], Array]:
     view, excluded = scope.view, scope.state.excluded_rows
 
     def passes(rows: Array) -> Array:
@@ -72,6 +74,8 @@ def _filter(scope: Scope, within: Hits | None, without: Hits | None) -> Callable
         if within is None and not view.is_whole:
             periods = UsageSet(scope.snapshot, rows).gather("parts", view.part_periods.__getitem__)
             kept &= (periods != OUTSIDE) & (view.lists_straddlers | (periods != STRADDLES))
+        if period is not None:
+            kept &= UsageSet(scope.snapshot, rows).gather("parts", view.part_periods.__getitem__) == period
         if within is None and scope.pos:
             kept &= UsageSet(scope.snapshot, rows).gather("forms", tagged)
         return kept

@@ -12,7 +12,7 @@ from wordrift.errors import ModelError
 
 __all__ = ["DEFAULT_EPOCHS", "Report", "finetune"]
 
-DEFAULT_EPOCHS = {"mlm": 5, "senses": 3}
+DEFAULT_EPOCHS = {"mlm": 5, "senses": 3, "concreteness": 2}
 
 
 def finetune(
@@ -43,8 +43,8 @@ def finetune(
     if not 0 <= seed < 2**32:
         raise ModelError(f"--seed is {seed}; it must be from 0 to {2**32 - 1}.")
     excluded = tuple(sorted(exclude_lemmas))
-    if excluded and objective == "mlm":
-        raise ModelError("Masked-language-model training cannot exclude lemmas; --objective senses can.")
+    if excluded and objective != "senses":
+        raise ModelError(f"--objective {objective} cannot exclude lemmas; --objective senses can.")
 
     with claimed(Path(out)) as folder:
         run = Run(
@@ -64,6 +64,10 @@ def finetune(
             from wordrift.encoder.training.mlm import train_mlm
 
             return train_mlm(run)
+        if objective == "concreteness":
+            from wordrift.encoder.training.concreteness import train_concreteness
+
+            return train_concreteness(run)
         from wordrift.encoder.training.senses import train_senses
 
         return train_senses(run)

@@ -124,10 +124,12 @@ def claimed(folder: Path) -> Iterator[Path]:
 
 def _card(report: Report) -> str:
     losses = ", ".join(f"{loss:.4f}" for loss in report.held_out_loss) or "not measured"
+    is_regressor = report.objective == "concreteness"
+    use = "concreteness INDEX QUERY --regressor" if is_regressor else "index CORPUS --out INDEX --model"
     return (
         f"# {report.model}, tuned by wordrift\n\n"
         f"- Base model: `{report.model}` at revision `{report.revision}`. Its licence applies here too.\n"
         f"- Objective: `{report.objective}`, {report.epochs:g} epochs over {report.examples:,} examples.\n"
         f"- Held-out loss before training and after each epoch: {losses}.\n\n"
-        "Use it with `wordrift index CORPUS --out INDEX --model THIS_FOLDER`.\n"
+        f"Use it with `wordrift {use} THIS_FOLDER`.\n"
     )

@@ -1,0 +1,124 @@
+"""A word's concreteness in an index: in all, by cluster and by period."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordrift.arrays import Floats
+from wordrift.corpus.items import Item
+from wordrift.corpus.words import word_key
+from wordrift.query.clustering import Clustering, cluster_word
+from wordrift.query.concreteness.sentences import Method, score_items
+from wordrift.query.concreteness.stored import coverage, stored_scores
+from wordrift.query.lookup import coverage_notes
+from wordrift.query.reader import Reader, as_marked
+from wordrift.query.results import Result, flat
+from wordrift.query.scope import Scope
+from wordrift.query.substitutes.centres import nearest_words
+from wordrift.query.usage_set import Usage, UsageSet
+
+_READ_USAGES = 200  # for the methods that read each sentence anew
+
+
+@dataclass
+class PeriodConcreteness:
+    period: str
+    score: float
+    usages: int  # those scored
+    error: float | None  # the standard error, with documents as the units
+
+
+@dataclass
+class ClusterConcreteness:
+    cluster: int
+    name: str | None
+    score: float
+    share: float
+    substitutes: list[str]
+
+
+@dataclass
+class WordConcreteness(Result):
+    word: str
+    score: float
+    method: str
+    norm: float | None
+    usages: int
+    scored: int
+    norms: list[str]
+    coverage: float | None  # the share of the index's usages whose word is rated
+    clusters: list[ClusterConcreteness]
+    periods: list[PeriodConcreteness]
+    most_abstract: Usage
+    most_concrete: Usage
+    notes: list[str]
+
+    def rows(self) -> list[dict[str, Any]]:
+        whole, plain = {"word": self.word, "score": self.score, "usages": self.scored}, self.to_json()
+        return [whole, *({"word": self.word, **flat(part)} for part in plain["clusters"] + plain["periods"])]
+
+
+def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
+    clustering, norms = cluster_word(scope, word), method.norms
+    sample, notes = clustering.sample, [*coverage_notes(scope, word), *scope.view.notes]
+    share, thin = coverage(scope, norms) if norms else (None, [])
+    if norms and method.name in ("default", "stored"):
+        score, usages = stored_scores(scope, norms), clustering.hits.all()
+        scores, of_sample = score(usages), score(sample)
+        notes += norms.notes + thin
+    else:
+        usages = sample[:_READ_USAGES]
+        items = [Item(*sentence, sentence.form) for sentence in as_marked(usages)]
+        results = score_items(Reader.of(scope), items, method)
+        scores = of_sample = np.array([result.score for result in results])
+        notes += results.notes
+    norm = norms.rating(word_key(word)) if norms else None
+    abstract, concrete = usages[np.array([scores.argmin(), scores.argmax()])].records(scope.labels)
+    return WordConcreteness(
+        word,
+        _mean(scores),
+        method.name,
+        None if norm is None else round(norm, 2),
+        clustering.hits.total,
+        len(usages),
+        norms.names if norms else [],
+        share,
+        _by_cluster(clustering, of_sample),
+        _by_period(scope, usages, scores),
+        abstract,
+        concrete,
+        notes,
+    )
+
+
+def mean_variance(scope: Scope, usages: UsageSet, scores: Floats) -> tuple[float, int]:
+    """The variance of the mean score, allowing for likeness within a document, and the number of documents."""
+    owners = np.unique(scope.units(usages), return_inverse=True)[1]
+    sums, units = np.bincount(owners, scores - scores.mean()), int(owners.max()) + 1
+    return float(sums @ sums / len(scores) ** 2 * units / max(units - 1, 1)), units
+
+
+def _by_cluster(clustering: Clustering, scores: Floats) -> list[ClusterConcreteness]:
+    """`scores` are those of the sample, or of its start."""
+    found, scored = [], clustering.labels[: len(scores)]
+    members = [clustering.sample[clustering.labels == label] for label in range(clustering.count)]
+    for label, words in enumerate(nearest_words(clustering.scope, clustering.word, members)):
+        if len(own := scores[scored == label]):
+            share = round(len(members[label]) / len(clustering.sample), 4)
+            found.append(ClusterConcreteness(label + 1, clustering.names.get(label), _mean(own), share, words))
+    return found
+
+
+def _by_period(scope: Scope, usages: UsageSet, scores: Floats) -> list[PeriodConcreteness]:
+    found = []
+    for period in np.unique(usages.periods[usages.periods >= 0]).tolist():
+        own = np.flatnonzero(usages.periods == period)
+        variance, units = mean_variance(scope, usages[own], scores[own])
+        error = round(variance**0.5, 4) if units > 1 else None
+        found.append(PeriodConcreteness(scope.labels[period], _mean(scores[own]), len(own), error))
+    return found
+
+
+def _mean(scores: Floats) -> float:
+    return round(float(scores.mean(dtype=np.float64)), 4)

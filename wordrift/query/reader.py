@@ -1,0 +1,48 @@
+"""The model that reads new sentences: an index's own, or one that stands alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wordrift.arrays import Floats
+from wordrift.corpus.model import Sentence, Span
+from wordrift.encoder import jobs, meaning_jobs
+from wordrift.encoder.spec import Spec
+from wordrift.encoder.workers import Worker
+from wordrift.query.marked import Marked, index_spec
+from wordrift.query.scope import Scope
+from wordrift.query.usage_set import UsageSet
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Making one is free. The first call of a method starts the worker."""
+
+    worker: Worker
+    spec: Spec
+    language: str
+    scope: Scope | None = None
+
+    @classmethod
+    def of(cls, scope: Scope) -> "Reader":
+        return cls(scope.state.worker, index_spec(scope.state), scope.language, scope)
+
+    def embed(self, texts: Sequence[tuple[str, Sequence[Span]]]) -> Floats:
+        """A row for each span of each text."""
+        return self.worker.run(jobs.embed, self.spec, [self._context(text, spans) for text, spans in texts])
+
+    def fill(self, sentences: Sequence[Marked], count: int, *, hinted: bool) -> list[list[tuple[str, float]]]:
+        contexts = [self._context(text, [span]) for text, span in sentences]
+        return self.worker.run(meaning_jobs.fill_masks, self.spec, contexts, count, hinted) if contexts else []
+
+    def static_vectors(self, words: Sequence[str]) -> Floats:
+        return self.worker.run(meaning_jobs.static_vectors, self.spec, words)
+
+    def _context(self, text: str, spans: Sequence[Span]) -> Sentence:
+        from wordrift.corpus.sentences import marked
+
+        return marked(text, spans, self.language)._replace(after_gap=True)
+
+
+def as_marked(usages: UsageSet) -> list[Marked]:
+    spans = zip(usages.starts.tolist(), usages.ends.tolist(), strict=True)
+    return [Marked(text, span) for text, span in zip(usages.sentences, spans, strict=True)]

@@ -1,0 +1,1 @@
+"""The words that could stand in a word's place."""
