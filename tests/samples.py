@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 GEOMETRY = "line angle point figure circle surface square equal parallel curve".split()
 FLIGHT = "pilot crew runway landed airport wings engine flight captain cargo".split()
 EVERYDAY = "house garden window table morning letter friend street market winter".split()
@@ -28,3 +30,11 @@ def speeches(documents=40, seed=0):
             "author": f"author-{number % 10}",
             "text": " ".join(lines),
         }
+
+
+def contents(index):
+    """Every occurrence, in an order that does not depend on how the index is laid out."""
+    from wordrift.query.usage_set import UsageSet
+
+    snapshot = index.scope().snapshot
+    return sorted((u.id, u.form, u.date, u.sentence) for u in UsageSet(snapshot, np.arange(snapshot.rows)).records())

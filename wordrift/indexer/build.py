@@ -3,13 +3,15 @@
 import math
 import shutil
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import safetensors.numpy
 
-from wordrift.corpus.model import Skipped
+from wordrift.corpus.model import Date, Document, Skipped
 from wordrift.corpus.reading import Sources, read
 from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
@@ -52,7 +54,7 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
         observer.stage("Reading the corpus")
         writer.make_folders()
         with open_spool(writer.scratch) as spool:
-            spool.fill(read(sources, request.read, skip))
+            spool.fill(_in_label_order(read(sources, request.read, skip), writer))
             if request.restart:
                 writer.discard_journal()
             _subtract_known(writer, spool, settings, outcome)
@@ -119,6 +121,24 @@ def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, Fil
         return settings, manifest.files, request.precision or floor, None
     settings, tuning = new_settings(request)
     return settings, {}, request.precision, tuning
+
+
+def _in_label_order(documents: Iterable[Document], writer: Writer) -> Iterator[Document]:
+    """A reader numbers labelled periods from 1. In an append, new labels follow those that the index has."""
+    ordinals: dict[str, int] = {}
+    if writer.manifest:
+        for entry in writer.manifest.segments:
+            (segment,) = writer.open_all([entry], writer.manifest.settings)
+            days, parts = np.unique(segment.numbers("parts", "first"), return_index=True)
+            for day, part in zip(days.tolist(), parts.tolist(), strict=True):
+                if segment.strings("parts", "precision")[part] == "label":
+                    ordinals[segment.metadata(part).get("period", "")] = day // 10000
+    last = max(ordinals.values(), default=0)
+    for document in documents:
+        if last and document.date.precision == "label":
+            year = ordinals.get(document.metadata.get("period", ""), last + document.date.first // 10000)
+            document.date = Date.years(year, year)._replace(precision="label")
+        yield document
 
 
 def _subtract_known(writer: Writer, spool: Spool, settings: Settings, outcome: Outcome) -> None:

@@ -156,10 +156,10 @@ def _imbalances(periods: list[PeriodAudit]) -> Iterator[str]:
     if led := [period for period in periods if period.largest_document_share > 0.5]:
         yield f"{named(led)}: one document holds over half the words, and its topic can pass for change."
     if copied := [period for period in periods if period.duplicate_share > 0.1]:
-        yield f"{named(copied)}: over a tenth of the text is repeated sentences. Drift counts them once; frequency does not."
+        yield f"{named(copied)}: over a tenth of the text repeats itself. Drift counts it once; frequency does not."
     cleanest = min((period.pieces_per_word for period in periods if period.pieces_per_word), default=0)
     if noisy := [period for period in periods if (period.pieces_per_word or 0) > cleanest * 1.1]:
-        yield f"{named(noisy)}: words split into over 10% more pieces than elsewhere, a sign of OCR noise or old spelling."
+        yield f"{named(noisy)}: over 10% more pieces a word than elsewhere, a sign of OCR noise or old spelling."
     for name in periods[0].metadata:
         shares = {v: [p.metadata[name].get(v, 0.0) for p in periods] for q in periods for v in q.metadata[name]}
         value = max(shares, key=lambda each: (np.ptp(shares[each]), bool(each)))

@@ -117,4 +117,4 @@ def _majority(clustering: Clustering, rows: Ints) -> int | None:
     label = int(np.bincount(labels).argmax())
     members = unit(clustering.vectors[clustering.found == label])
     usual = np.quantile(members @ unit(members.mean(0)), 0.1)
-    return label if np.median(typicality[labels == label]) >= min(usual, 0.8) - 0.05 else None
+    return label if np.median(typicality[labels == label]) >= usual - 1e-3 else None

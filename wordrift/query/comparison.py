@@ -119,8 +119,7 @@ class Comparison:
         _, first, units = np.unique(self.units[chosen], return_index=True, return_inverse=True)
         if len(first) < 4:
             return [Evidence(1.0, 0.0)] * len(cuts)
-        vectors = self.directions[chosen]
-        matrix, periods = unit_matrix(vectors @ vectors.T, units), self.sample.periods[chosen[first]]
+        matrix, periods = unit_matrix(self.directions[chosen], units), self.sample.periods[chosen[first]]
         return [permutation_test(matrix, periods > cut) for cut in cuts]
 
     def _units(self, usages: UsageSet) -> Ints:

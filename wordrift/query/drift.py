@@ -132,7 +132,7 @@ def notes_on(comparison: Comparison) -> list[str]:
 
 def _shortfall(comparison: Comparison, word: str, least: int) -> str:
     scope, counts = comparison.scope, comparison.counts
-    shown = np.sort(np.argsort(-counts, kind="stable")[:4])
+    shown = sorted(np.argsort(-counts, kind="stable")[:4].tolist())
     have = " and ".join(f"{counts[i]:,}{' usages' * (i == shown[0])} in {scope.labels[i]}" for i in shown)
     need = f"{least} in different sentences" if comparison.repeats else str(least)
     advice = "wider --periods" if len(counts) > 1 else "--periods that divide the corpus"

@@ -1,6 +1,6 @@
 """A two-sample test that permutes whole documents, with p-values fine enough for a whole vocabulary.
 
-The statistic sums a kernel over pairs of usages from different documents. Its first three moments over
+The statistic sums the nearness of pairs of usages from different documents. Its first three moments over
 all permutations have a closed form, and a gamma curve with those moments gives the tail.
 """
 
@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats
+from wordrift.arrays import Array, Floats, unit
 
 _ENUMERATED = 2000
-_SHARPNESS = 4.0
 
 # The ways in which three pairs of units can overlap: how many such ways, how many units they span, and
 # their sum over a centred matrix as a * sum(x^3) + b * trace(x @ x @ x).
@@ -35,26 +34,30 @@ class Evidence(NamedTuple):
     z: float
 
 
-def kernel(similarities: Floats) -> Floats:
-    """Mostly about near neighbours, with "near" set by how spread out the word's usages are."""
-    spread = max(1 - float(similarities.mean()), 1e-3)
-    values: Floats = np.exp((similarities - 1) * np.float32(_SHARPNESS / spread))
-    return values
+def unit_matrix(directions: Floats, units: Array) -> Floats:
+    """How much each pair of units (numbered from 0) share neighbourhoods, centred.
 
-
-def unit_matrix(similarities: Floats, units: Array) -> Floats:
-    """The kernel, summed over each pair of units (numbered from 0) and centred."""
-    values = kernel(similarities)
+    A usage spreads one vote over the nearest third of the other units' usages, the more the nearer. A unit
+    weighs as the square root of its number of usages, since they tend to repeat each other.
+    """
+    deviations = unit(directions - directions.mean(0))  # what all usages share is only the word itself
+    votes = deviations @ deviations.T.copy()
+    votes += 2
+    votes *= units[:, None] != units
+    beyond = len(units) - max(2, len(units) // 3)
+    votes -= np.partition(votes, beyond, axis=1)[:, beyond, None]
+    np.maximum(votes, 0, out=votes)
+    votes /= votes.sum(1, keepdims=True) + np.float32(1e-9)
     sizes = np.bincount(units)
-    if len(sizes) == len(units):
-        order = np.argsort(units)
-        return _centred(values[order][:, order])
-    members = (units == np.arange(len(sizes))[:, None]).astype(np.float32)
-    apart = 1 - members.T @ members
-    values *= apart
-    means = values.sum(1) / np.maximum(apart.sum(1), 1)
-    values -= (means[:, None] + (means - means.mean())) * apart
-    return _centred(members @ values @ members.T)
+    weights = (sizes**-0.5).astype(np.float32)
+    members = (units == np.arange(len(sizes))[:, None]) * weights[:, None]
+    sums = members @ votes @ members.T
+    sums += sums.T.copy()
+    # Less what units of these weights would share if they were all alike.
+    masses = sizes.astype(np.float32) * weights
+    means = sums.sum(1) / (masses * (masses.sum() - masses))
+    sums -= np.outer(masses, masses) * (means[:, None] + (means - means @ masses / masses.sum()))
+    return _centred(sums)
 
 
 def permutation_test(matrix: Floats, later: Array) -> Evidence:

@@ -102,7 +102,10 @@ def _conditions(where: tuple[str, ...], segments: list[Segment]) -> list[list[Ar
         else:
             columns = metadata_values(name, segments, "--where")
         known = {value for values, _ in columns for value in values}
-        if missing := accepted - known - {""}:
+        # A value as typed, or failing that in any letter case.
+        spellings = {a: {a} if a in known else {v for v in known if v.lower() == a.lower()} for a in accepted}
+        accepted = set().union(*spellings.values())
+        if missing := [value for value, found in spellings.items() if value and not found]:
             some = ", ".join(sorted(known - {""})[:12]) + (", ..." if len(known) > 12 else "")
             raise QueryError(f'--where: no document has {name} "{min(missing)}". Its values are {some}.')
         is_equal = operator == "="

@@ -1,0 +1,86 @@
+import encoder_checks as checks
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from wordrift.arrays import unit
+from wordrift.encoder.spec import ENGLISH_MODEL, Spec
+from wordrift.errors import ModelError
+
+TEXTS = [
+    "The plane landed on the runway.",
+    "Yes!",
+    "A line meets the plane at one point.",
+    "Unbelievably, the pilot thanked them.",
+    "The bank of the river, in 1850.",
+    "The river of the bank, in 1850.",
+] * 3
+
+
+@pytest.fixture(scope="module", params=["wordpiece", "bpe", "unigram"])
+def model(request, make_model, tmp_path_factory):
+    return str(make_model(tmp_path_factory.mktemp(request.param), request.param))
+
+
+def standardised_cosines(vectors, truth):
+    mean, deviation = truth.mean(0), truth.std(0)
+    return (unit((vectors - mean) / deviation) * unit((truth - mean) / deviation)).sum(1)
+
+
+@pytest.mark.parametrize(("recipe", "layers"), [("default", [3]), ("paper", [1, 2, 3, 4])])
+def test_packed_equals_transformers(worker, model, recipe, layers):
+    vectors, path = worker.run(checks.ours, Spec(model, recipe=recipe, precision="float32"), TEXTS)
+    assert path == "PackedModel"
+    np.testing.assert_allclose(vectors, worker.run(checks.reference, model, TEXTS, layers), atol=2e-4)
+
+
+@pytest.mark.parametrize("precision", ["int8", "bfloat16", "float16"])
+def test_low_precision_stays_close(worker, model, precision):
+    vectors, _ = worker.run(checks.ours, Spec(model, precision=precision), TEXTS)
+    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.998
+
+
+def test_int8_vector_does_not_depend_on_its_batch(worker, model):
+    spec = Spec(model, precision="int8")
+    alone, together = (worker.run(checks.ours, spec, texts)[0] for texts in (TEXTS[:1], TEXTS))
+    np.testing.assert_allclose(alone, together[: len(alone)], atol=1e-5)
+
+
+def test_another_architecture_takes_the_plain_path(worker, make_model, tmp_path):
+    model = str(make_model(tmp_path, architecture="electra"))
+    vectors, path = worker.run(checks.ours, Spec(model, precision="float32"), TEXTS)
+    assert path == "PlainModel"
+    np.testing.assert_allclose(vectors, worker.run(checks.reference, model, TEXTS, [3]), atol=2e-4)
+
+
+def test_adapter_is_merged_and_projection_applied(worker, tiny_model, tmp_path):
+    name, chance = "encoder.layer.1.attention.self.value.weight", np.random.default_rng(0)
+    shapes = {"mean": (64,), "matrix": (64, 16), f"{name}.up": (64, 2), f"{name}.down": (2, 64)}
+    tuning = {key: chance.normal(0, 0.3, shape).astype(np.float32) for key, shape in shapes.items()}
+    save_file(tuning, tmp_path / "tuning")
+    vectors, _ = worker.run(
+        checks.ours, Spec(str(tiny_model), tuning=str(tmp_path / "tuning"), precision="float32"), TEXTS
+    )
+    deltas = {name: tuning[f"{name}.up"] @ tuning[f"{name}.down"]}
+    truth = worker.run(checks.reference, str(tiny_model), TEXTS, [3], deltas)
+    np.testing.assert_allclose(vectors, (truth - tuning["mean"]) @ tuning["matrix"], atol=1e-3)
+
+
+def test_running_out_of_memory_shrinks_the_batch(worker, tiny_model):
+    spec = Spec(str(tiny_model), precision="float32")
+    whole, shrunk, batch = worker.run(checks.with_scarce_memory, spec, TEXTS * 3, 200)
+    assert batch == 128
+    np.testing.assert_allclose(shrunk, whole, atol=1e-4)
+    with pytest.raises(ModelError, match="too little free memory"):
+        worker.run(checks.with_scarce_memory, spec, TEXTS, 1)
+
+
+def test_flash_attention_gets_the_same_sequences(worker):
+    np.testing.assert_allclose(*worker.run(checks.flash_and_grouped, [2, 2, 5, 9]), atol=1e-5)
+
+
+@pytest.mark.real_model
+def test_int8_on_pretrained_bert(worker):
+    texts = [*TEXTS[:6], "Our ministers abroad have been instructed to urge these claims with renewed energy."]
+    vectors, _ = worker.run(checks.ours, Spec(ENGLISH_MODEL, precision="int8"), texts)
+    assert standardised_cosines(vectors, worker.run(checks.reference, ENGLISH_MODEL, texts, [8, 9])).mean() > 0.99

@@ -1,0 +1,116 @@
+import pytest
+
+from wordrift.corpus.model import Date, Document, Token
+from wordrift.errors import QueryError, UnknownWordError
+
+CORPUS = [
+    {"id": "a", "date": "1851-03-14", "genre": "News", "text": "They shew the civil service. Civil, service!"},
+    {"id": "b", "date": "1855-1865", "genre": "fiction", "text": "We show the civil\nservice a nation's planes."},
+    {"id": "c", "year": 1860, "genre": "fiction", "text": "A plane. Ask Vector Security for the Vector, a vector."},
+    {"id": "d", "year": 1999, "text": "The plane cost 1,000 pounds."},
+]
+
+
+@pytest.fixture(scope="module")
+def small(quick_build, tmp_path_factory):
+    return quick_build(CORPUS, tmp_path_factory.mktemp("lookup"))
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "forms"),
+    [
+        ("shew, show", {}, ["shew", "show"]),
+        ("shew,shewe", {}, ["shew"]),
+        ("civil service", {}, ["civil service", "civil\nservice"]),
+        ("civil service,plane", {"where": "genre=fiction"}, ["civil\nservice", "plane"]),
+        ("nation's", {}, ["nation's"]),
+        ("1,000", {}, ["1,000"]),
+        ("service civil", {}, []),
+        ("plane", {"lemma": True}, ["planes", "plane", "plane"]),
+        ("planes,plane", {"lemma": True}, ["planes", "plane", "plane"]),
+        ("Civil", {"case_sensitive": True}, ["Civil"]),
+        ("vector", {"exclude_names": True}, ["vector"]),
+        ("the", {"limit": 2, "offset": 2}, ["the", "The"]),
+    ],
+)
+def test_what_a_query_finds(small, query, options, forms):
+    assert [usage.form for usage in small.usages(query, **options)] == forms
+
+
+@pytest.mark.parametrize(
+    ("options", "documents"),
+    [
+        ({}, "abcd"),
+        ({"periods": "decade"}, "acd"),
+        ({"periods": "50y"}, "abcd"),
+        ({"periods": "1851-1860"}, "ac"),
+        ({"periods": "1850s,1990-"}, "ad"),
+        ({"periods": "-1865"}, "abc"),
+        ({"period": "1860s"}, "c"),
+        ({"periods": "by:genre", "period": "fiction"}, "bc"),
+        ({"where": "GENRE=news"}, "a"),
+        ({"where": {"genre": ["News", "fiction"]}}, "abc"),
+        ({"where": ["genre!=fiction", "document!=a"]}, "d"),
+    ],
+)
+def test_periods_and_filters(small, options, documents):
+    assert "".join(usage.document for usage in small.usages("the", **options)) == documents
+
+
+def test_a_straddling_document_is_left_out_and_counted(small):
+    rates = small.frequency("the")
+    assert [(r.period, r.usages, r.words) for r in rates] == [("1850s", 1, 7), ("1860s", 1, 10), ("1990s", 1, 5)]
+    assert rates[2].per_million == 200_000 and "1 documents" in rates.notes[0]
+    assert [usage.date for usage in small.usages("the")] == ["1851-03-14", "1855-1865", "1860", "1999"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"periods": "1800-1850,1850-1900"}, "overlap"),
+        ({"periods": "1900-1800"}, "ends before"),
+        ({"periods": "victorian"}, "not a period"),
+        ({"periods": "0y"}, "not a period"),
+        ({"where": "genre"}, "COLUMN=VALUE"),
+        ({"where": "topic=war"}, "columns are genre"),
+        ({"where": "genre=x' OR 1=1"}, "values are News, fiction"),
+        ({"pos": "NOUN"}, "has none"),
+        ({"seed": -1}, "--seed"),
+        ({"limit": -1}, "negative"),
+    ],
+)
+def test_bad_options_name_their_fault(small, options, message):
+    with pytest.raises(QueryError, match=message):
+        small.usages("the", **options)
+
+
+def test_an_unknown_word_offers_near_spellings(small):
+    with pytest.raises(UnknownWordError, match='Did you mean "service"'):
+        small.usages("servise")
+
+
+def test_a_corpus_own_lemmas_and_tags_are_used(quick_build, tmp_path):
+    tokens = [Token(0, 3, "see", "VERB"), Token(4, 7, "saw", "NOUN"), Token(8, 12, "see", "VERB")]
+    tagged = quick_build([Document("a", Date.years(1900, 1900), "saw saw sees", tokens=tokens)], tmp_path / "i")
+    assert [usage.start for usage in tagged.usages("see", lemma=True)] == [0, 8]
+    assert [usage.start for usage in tagged.usages("saw", lemma=True)] == [4]
+    assert [usage.start for usage in tagged.usages("saw", pos="v*")] == [0]
+    assert [usage.start for usage in tagged.search("saw", pos="NOUN")] == [4]
+
+
+def test_fixed_phrases_are_flagged(quick_build, tmp_path):
+    texts = [f"A neutron star, number {n}. The star is bright." + " The house is near." * 150 for n in range(6)]
+    index = quick_build([{"year": 1900, "text": text} for text in texts], tmp_path / "i")
+    assert [usage.flag for usage in index.usages("star")] == ["phrase", None] * 6
+
+
+def test_audit_points_out_imbalance(quick_build, tmp_path):
+    corpus = [{"year": 1850, "genre": "news", "text": "The plane. " * 10}]
+    corpus += [{"year": 1990, "genre": "fiction", "text": f"The river {word}."} for word in ("house", "table", "line")]
+    info = quick_build(corpus, tmp_path / "i").info()
+    early, late = info.periods
+    assert (early.words, early.duplicate_share, early.largest_document_share) == (20, 0.9, 1)
+    assert (late.documents, late.duplicate_share, late.metadata) == (3, 0, {"genre": {"fiction": 1}})
+    assert [any(sign in warning for warning in info.warnings) for sign in ("one document", "repeats", "genre=")] == [
+        True
+    ] * 3

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from samples import speeches
+
+from wordrift.arrays import unit
+from wordrift.errors import QueryError
+from wordrift.query import neighbours
+from wordrift.query.usage_set import UsageSet
+
+
+@pytest.fixture(scope="module")
+def large(quick_build, tmp_path_factory):
+    folder, documents = tmp_path_factory.mktemp("search"), list(speeches(300))
+    quick_build(documents[:200], folder)
+    return quick_build(documents, folder, append=True)
+
+
+def test_exact_search_equals_brute_force(index):
+    everything = UsageSet(index.scope().snapshot, np.arange(index.info().occurrences))
+    start = index.usages("plane")[0]
+    cosines = unit(everything.vectors()) @ unit(index.vectors("plane")[0])
+    assert [hit.id for hit in index.search(usage=start.id, limit=15)] == [
+        u.id for u in everything[np.argsort(-cosines)[:15]].records()
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"periods": "1990-1991", "where": "genre=news"}, {"words": "other"}, {"words": "same"}]
+)
+def test_cells_find_what_a_scan_finds(large, monkeypatch, options):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)
+    recalls = []
+    for start in large.usages("the")[::150]:
+        quick, full = (
+            {hit.id for hit in large.search(usage=start.id, limit=10, exact=exact, **options)}
+            for exact in (False, True)
+        )
+        assert len(quick) == 10
+        recalls.append(len(quick & full) / 10)
+    assert np.mean(recalls) >= 0.95
+
+
+def test_a_narrow_filter_returns_all_that_exist(large, monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)
+    hits = large.search(usage=large.usages("plane")[0].id, where="document=speech-7", limit=200)
+    assert len(hits) == large.sql("SELECT count(*) AS n FROM occurrences WHERE document = 'speech-7'")[0]["n"]
+
+
+def test_same_word_other_words_and_date_order(index):
+    start = index.usages("river")[0].id
+    assert {hit.form for hit in index.search(usage=start, words="same", limit=500)} == {"river"}
+    assert not {hit.form for hit in index.search(usage=start, words="other", limit=500)} & {"river", "rivers"}
+    nearest, dated = index.search(usage=start), index.search(usage=start, sort="date")
+    assert sorted(hit.year for hit in nearest) == [hit.year for hit in dated]
+    assert all(hit.period for hit in nearest)
+
+
+@pytest.mark.parametrize("query", ["the plane was late", "[the] [plane]", None])
+def test_a_sentence_needs_one_marked_word(index, query):
+    with pytest.raises(QueryError, match=r"\[plane\]"):
+        index.search(query)

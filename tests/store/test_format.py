@@ -1,0 +1,96 @@
+import json
+import shutil
+from pathlib import Path
+
+import duckdb
+import faiss
+import numpy as np
+import pytest
+
+import wordrift
+from wordrift.codes import decode
+from wordrift.errors import QueryError, StoreError
+from wordrift.query.usage_set import UsageSet
+from wordrift.store.manifest import FORMAT
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def files(index):
+    return [path for path in sorted(index.path.rglob("*")) if path.is_file() and path.suffix != ".lock"]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_an_index_of_each_format_gives_its_recorded_answers(version, tmp_path):
+    shutil.unpack_archive(SAVED / f"format-{version}.zip", tmp_path)
+    index, recorded = wordrift.open(tmp_path / "index"), json.loads((tmp_path / "answers.json").read_text())
+    wordrift.verify(index.path)
+    assert index.info().occurrences == recorded["occurrences"]
+    assert [[u.id, u.date, u.sentence, u.start, u.metadata] for u in index.usages("plane")] == recorded["usages"]
+    np.testing.assert_allclose(index.vectors("plane"), recorded["vectors"], atol=1e-4)
+    assert index.sql("SELECT count(*) AS n FROM occurrences") == [{"n": recorded["occurrences"]}]
+    assert recorded["name"] in [cluster.name for cluster in index.clusters("plane").clusters]
+
+
+def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):
+    shutil.unpack_archive(SAVED / f"format-{FORMAT}.zip", tmp_path)
+    for opened in (index, wordrift.open(tmp_path / "index")):  # float16, and 8 bits
+        snapshot = opened.scope().snapshot
+        segment = snapshot.segments[0]
+        stored = faiss.read_index(str(segment.folder / "vectors.faiss"))
+        ours = decode(segment.codes.view(snapshot.settings.code))
+        np.testing.assert_allclose(stored.reconstruct_n(0, stored.ntotal), ours, atol=1e-5)
+        with duckdb.connect(segment.folder / "tables.duckdb", read_only=True) as database:
+            rows = database.sql(
+                'SELECT document, decade, sentence, start, "end" FROM occurrences ORDER BY vector'
+            ).fetchall()
+        usages = UsageSet(snapshot, np.arange(stored.ntotal)).records()
+        assert rows == [(u.document, u.year // 10 * 10, u.sentence, u.start, u.end) for u in usages]
+
+
+def test_sql_sees_the_index_and_nothing_else(index):
+    query = "SELECT decade, count(*) AS n FROM occurrences WHERE word = 'plane' AND metadata['genre'] = 'news' GROUP BY 1 ORDER BY 1"
+    assert index.sql(query) == [{"decade": 1850, "n": 30}, {"decade": 1990, "n": 30}]
+    for query in (f"FROM read_text('{index.path}/manifest.json')", "DELETE FROM s0.usages"):
+        with pytest.raises(QueryError):
+            index.sql(query)
+
+
+def test_verify_names_any_altered_file(own_index):
+    for path in files(own_index):
+        sound = path.read_bytes()
+        place = sound.index(b'"rows": ') + 8 if path.name == "manifest.json" else len(sound) // 2
+        path.write_bytes(sound[:place] + bytes([sound[place] ^ 1]) + sound[place + 1 :])
+        with pytest.raises(StoreError, match=path.name):
+            wordrift.verify(own_index.path)
+        path.write_bytes(sound)
+    assert wordrift.verify(own_index.path) == len(files(own_index))
+
+
+def test_a_cut_or_missing_file_stops_opening(own_index):
+    for path in files(own_index):
+        sound = path.read_bytes()
+        for damage in (lambda p=path, s=sound: p.write_bytes(s[:-9]), path.unlink):
+            damage()
+            with pytest.raises(StoreError, match=path.name):
+                wordrift.open(own_index.path)
+        path.write_bytes(sound)
+
+
+def test_a_rewrite_does_not_bless_damage(own_index):
+    path = next(own_index.path.rglob("vectors.faiss"))
+    path.write_bytes(path.read_bytes()[:-4] + b"oops")
+    with pytest.raises(StoreError, match=r"vectors\.faiss"):
+        wordrift.remove(own_index.path, "speech-0")
+
+
+def test_a_newer_format_is_refused_by_name(own_index):
+    (own_index.path / "manifest.json").write_text('{"format": 99, "anything": "else"}')
+    with pytest.raises(StoreError, match="format version 99"):
+        wordrift.open(own_index.path)
+
+
+def test_questions_write_nothing_into_the_index(own_index):
+    before = {path: path.stat().st_mtime_ns for path in (own_index.path, *own_index.path.rglob("*"))}
+    own_index.rank(lemma=True), own_index.search("plane"), own_index.sql("FROM documents")
+    assert {path: path.stat().st_mtime_ns for path in (own_index.path, *own_index.path.rglob("*"))} == before
