@@ -11,7 +11,7 @@ import click
 from wordrift.encoder.spec import ENGLISH_MODEL, TUNING_FILE
 from wordrift.encoder.training import finetune
 
-EPOCHS = 2
+EPOCHS = 1
 # The targets of DWUG EN 3.0.0, which include SemEval-2020's. They stay out of the loss, so that scores on
 # those sets are scores on unseen words.
 EVALUATION_LEMMAS = """

@@ -52,6 +52,8 @@ class Projection(nn.Module):
 
 
 def train_senses(run: Run) -> Report:
+    if not isinstance(run.data, list | tuple) or not all(isinstance(item, str | Path) for item in run.data):
+        raise CorpusError("The senses objective reads files and folders. Save the annotations as a table.")
     language = base_language(run.language)
     annotations = read_annotations(run.data, language, run.read_options.encoding)
     annotations = annotations.without(run.exclude_lemmas, language)
