@@ -50,6 +50,7 @@ def substitutes(index: "Index", **asked: Any) -> Any:
 @click.option("--items", type=click.Path(), metavar="FILE", help="Score each row of a CONcreTEXT-format table.")
 @_scoring
 @options.scoped
+@options.plotted
 def concreteness(index: "Index", **asked: Any) -> Any:
     """Rate QUERY from 1 (abstract) to 7 (concrete): a word, or "the [plane] landed"."""
     return index.concreteness(**asked)

@@ -50,8 +50,7 @@ class Filler:
         masked, device = MaskedModel(model), pick_device()
         self.name, self.mask = model.name, masked.tokenizer.mask_token_id
         self.embeddings = masked.network.get_input_embeddings().weight.detach().to(device)
-        self.centre = self.embeddings.mean(0)
-        self.lengths = torch.cat([(part - self.centre).norm(dim=1) for part in self.embeddings.split(8192)])
+        self.lengths = self.embeddings.norm(dim=1).clamp(min=1e-6)
         self.network = masked.network.to(device, compute_type(device)).eval()
         self.has_head = _has_head(model, self.network)
         self.splitter = Splitter(model.folder)
@@ -73,8 +72,7 @@ class Filler:
             scores = self._logits([inputs[number] for number in batch])
             if hinted:
                 hidden = functional.normalize(self._pooled([targets[number] for number in batch]))
-                cosines = (hidden @ self.embeddings.T - (hidden @ self.centre)[:, None]) / self.lengths.clamp(min=1e-6)
-                scores += _LIKENESS * cosines
+                scores += _LIKENESS * (hidden @ self.embeddings.T) / self.lengths
             best = scores.log_softmax(1).topk(min(4 * count, scores.shape[1]))
             for number, pieces, values in zip(batch, best.indices.tolist(), best.values.tolist(), strict=True):
                 pairs = zip(map(self.word_of, pieces), values, strict=True)
@@ -84,13 +82,14 @@ class Filler:
     def static_vectors(self, words: Sequence[str]) -> Floats:
         """The mean input embedding of each word's pieces, centred."""
         encodings = self.splitter.tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
-        return np.asarray(self._pooled([encoding.ids for encoding in encodings]).cpu().numpy())
+        vectors = self._pooled([encoding.ids for encoding in encodings]) - self.embeddings.mean(0)
+        return np.asarray(vectors.cpu().numpy())
 
     def _pooled(self, groups: Sequence[Sequence[int]]) -> Tensor:
         pieces = torch.tensor([piece for group in groups for piece in group], dtype=torch.long)
         firsts = torch.tensor([0, *map(len, groups)]).cumsum(0)[:-1]
         device = self.embeddings.device
-        return functional.embedding_bag(pieces.to(device), self.embeddings, firsts.to(device)) - self.centre
+        return functional.embedding_bag(pieces.to(device), self.embeddings, firsts.to(device))
 
     def _input(self, sentence: Sentence, hinted: bool) -> tuple[list[int], list[int]]:
         """The model's input, cut to its window around the word, and the word's own pieces."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordrift.arrays import Floats
+from wordrift.arrays import Floats, unit
 from wordrift.corpus.model import Sentence, Span
 from wordrift.encoder import jobs, meaning_jobs
 from wordrift.encoder.spec import Spec
@@ -27,8 +27,9 @@ class Reader:
         return cls(scope.state.worker, index_spec(scope.state), scope.language, scope)
 
     def embed(self, texts: Sequence[tuple[str, Sequence[Span]]]) -> Floats:
-        """A row for each span of each text."""
-        return self.worker.run(jobs.embed, self.spec, [self._context(text, spans) for text, spans in texts])
+        """A row for each span of each text, as an index would store it: of unit length, if it is projected."""
+        vectors = self.worker.run(jobs.embed, self.spec, [self._context(text, spans) for text, spans in texts])
+        return unit(vectors) if self.spec.tuning else vectors
 
     def fill(self, sentences: Sequence[Marked], count: int, *, hinted: bool) -> list[list[tuple[str, float]]]:
         contexts = [self._context(text, [span]) for text, span in sentences]

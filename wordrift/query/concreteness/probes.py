@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, starts_of, unit
+from wordrift.arrays import Array, Floats, starts_of
 from wordrift.corpus.model import Span
 from wordrift.corpus.norms import Norm
 from wordrift.encoder.spec import resolve
@@ -17,8 +17,8 @@ from wordrift.store import disk
 from wordrift.store.cache import cached
 
 _USAGES_A_WORD = 10
-_LISTED_WORDS = 6000
-_MOST_PASSES = 5
+_LISTED_WORDS = 12_000
+_MOST_PASSES = 8
 _LIST_LENGTH = 8
 _LIST_SPREAD = 0.5
 _MULTILINGUAL_PIECES = 100_000
@@ -35,7 +35,7 @@ def vocabulary_norms(scope: Scope, norms: Norms) -> Floats:
 
 
 def index_probe(scope: Scope, norms: Norms) -> Probe:
-    """For unit vectors in the index's space. It takes the model only if no word of the index is rated."""
+    """For the index's vectors. It takes the model only if no word of the index is rated."""
     ratings = vocabulary_norms(scope, norms)
     if not len(rated := np.flatnonzero(~np.isnan(ratings))):
         return list_probe(Reader.of(scope), norms)
@@ -44,20 +44,20 @@ def index_probe(scope: Scope, norms: Norms) -> Probe:
         usages, owners = evenly_spread(scope.state, rated, _USAGES_A_WORD)
         # 768 dimensions of every rated word would take gigabytes.
         kept = np.s_[:: 1 + len(usages) * scope.snapshot.settings.dimensions // 30_000_000]
-        return fit_probe(unit(usages[kept].vectors()), ratings[rated][owners[kept]])._asdict()
+        return fit_probe(usages[kept].vectors(), ratings[rated][owners[kept]])._asdict()
 
     return Probe(**cached("probes", (scope.snapshot.manifest, norms.key, _USAGES_A_WORD), build))
 
 
 def list_probe(reader: Reader, norms: Norms) -> Probe:
-    """For unit vectors from the reader. It needs no corpus, and a multilingual model may learn from any language."""
+    """For the reader's vectors. It needs no corpus, and a multilingual model may learn from any language."""
     model = resolve(reader.spec.model, reader.spec.revision)
     if model.config.get("vocab_size", 0) < _MULTILINGUAL_PIECES:
         norms.need_own(f"A model of one language, such as {model.name},")
 
     def build() -> dict[str, Array]:
         words, ratings = _in_order(norms.own or norms.foreign)
-        return fit_probe(unit(reader.embed(list(_lists(words)))), ratings)._asdict()
+        return fit_probe(reader.embed(list(_lists(words))), ratings)._asdict()
 
     tuning = reader.spec.tuning and disk.checksum(model.folder / reader.spec.tuning)
     settings = (_LISTED_WORDS, _MOST_PASSES, _LIST_LENGTH, _LIST_SPREAD)

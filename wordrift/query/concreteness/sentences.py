@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Floats, starts_of, unit
+from wordrift.arrays import Floats, starts_of
 from wordrift.corpus.items import Item
 from wordrift.corpus.model import Span
 from wordrift.corpus.norms import HIGHEST, LOWEST
@@ -172,7 +172,7 @@ def _by_probe(
     else:
         probe = index_probe(reader.scope, norms)
     texts = [(item.text, own.spans) for item, own in zip(items, words, strict=True)]
-    probed = np.concatenate([probe(unit(reader.embed(texts[at : at + 1000]))) for at in range(0, len(texts), 1000)])
+    probed = np.concatenate([probe(reader.embed(texts[at : at + 1000])) for at in range(0, len(texts), 1000)])
     sizes = np.array([len(own.spans) for own in words])
     values = word_values(probed, np.concatenate([own.norms for own in words]))
     contexts = context_values(values, np.repeat(np.arange(len(words)), sizes))

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, unit
+from wordrift.arrays import Array, Floats
 from wordrift.codes import decode
 from wordrift.query.concreteness.norms import Norms
 from wordrift.query.concreteness.probe import SETTINGS, blend, context_values, word_values
@@ -48,7 +48,7 @@ def _score_segment(scope: Scope, norms: Norms, number: int) -> dict[str, Array]:
     probed = np.empty(len(segment.codes), np.float32)
     for start in range(0, len(probed), _CHUNK):
         codes = segment.codes[start : start + _CHUNK].view(scope.snapshot.settings.code)
-        probed[start : start + _CHUNK] = probe(unit(decode(codes)))
+        probed[start : start + _CHUNK] = probe(decode(codes))
     ratings = vocabulary_norms(scope, norms)[scope.state.vocabulary.numbers_in(number)]
     values = word_values(probed, np.repeat(ratings, np.diff(segment.word_rows)))
     sentences = segment.numbers("usages", "sentence")
