@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from wordrift.arrays import unit
 from wordrift.query import clusterers, evidence, measures
-from wordrift.query.affinity import affinity
+from wordrift.query.affinity import affinity, affinity_in_worker
 
 
 def usages(chance, labels, noise=0.8, width=32):
@@ -108,11 +108,12 @@ def test_measures_follow_their_definitions():
 
 
 @pytest.mark.parametrize("size", [30, 600])
-def test_affinity_propagation_equals_scikit_learns(size):
+def test_affinity_propagation_equals_scikit_learns(size, worker):
     chance = np.random.default_rng(size)
     vectors = usages(chance, chance.integers(8, size=size))
     ours = affinity(vectors)
     assert ours.converged
+    assert adjusted_rand_score(ours.labels, worker.run(affinity_in_worker, vectors).labels) > 0.98
     assert (
         adjusted_rand_score(ours.labels, AffinityPropagation(random_state=0).fit_predict(vectors.astype(float))) > 0.98
     )

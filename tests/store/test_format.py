@@ -49,7 +49,8 @@ def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):
 
 
 def test_sql_sees_the_index_and_nothing_else(index):
-    query = "SELECT decade, count(*) AS n FROM occurrences WHERE word = 'plane' AND metadata['genre'] = 'news' GROUP BY 1 ORDER BY 1"
+    wanted = "word = 'plane' AND metadata['genre'] = 'news'"
+    query = f"SELECT decade, count(*) AS n FROM occurrences WHERE {wanted} GROUP BY 1 ORDER BY 1"
     assert index.sql(query) == [{"decade": 1850, "n": 30}, {"decade": 1990, "n": 30}]
     for query in (f"FROM read_text('{index.path}/manifest.json')", "DELETE FROM s0.usages"):
         with pytest.raises(QueryError):

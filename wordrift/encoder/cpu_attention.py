@@ -9,8 +9,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordrift.arrays import Array
+from wordrift.compiled import kernel
 
-kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 _f = np.float32
 _ROWS, _LANES = 8, 16
 

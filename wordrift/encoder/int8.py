@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from wordrift.arrays import Array, Ints, starts_of
-from wordrift.encoder.cpu_attention import attend, kernel
+from wordrift.compiled import kernel
+from wordrift.encoder.cpu_attention import attend
 
 _f = np.float32
 # A few neurons fire far above the rest, most of all in XLM-R, and would leave the others no bits.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _loading = threading.Lock()
 # The share of the bare product rate that a whole forward pass reaches.
-_EFFICIENCY = 0.65
+EFFICIENCY = 0.65
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def describe_machine(spec: Spec) -> Machine:
     device = devices.pick_device()
     precision = devices.pick_precision(device, model, spec.precision)
     operations = 24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
-    rate = _EFFICIENCY * devices.operations_per_second(device, precision) / operations
+    rate = EFFICIENCY * devices.operations_per_second(device, precision) / operations
     name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
     return Machine(name, torch.cuda.device_count(), precision, config["hidden_size"], rate)
 

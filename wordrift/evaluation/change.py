@@ -80,7 +80,8 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
         if row >= 0:
             by_lemma[_nfc(use.lemma)][use.identifier] = row, scope.period_number(use.grouping)
     clusterer = method if method.name in CLUSTERERS else Method("linkage")
-    scores, agreements, vectors = {}, [], {}
+    scores, agreements = {}, []
+    vectors: dict[tuple[str, str], Floats] = {}
     cluster_files = {_nfc(path.stem): path for path in reversed(_tables(gold.folder, "clusters/**/*"))}
     for lemma in filter(by_lemma.__contains__, gold.change):
         usages = UsageSet(scope.snapshot, *np.array(list(by_lemma[lemma].values())).T)

@@ -19,7 +19,7 @@ def remove(folder: Path, ids: Sequence[str]) -> int:
     with writing(folder) as writer:
         manifest = read_manifest(folder)
         held = [segment.numbers("parts", "key") for segment in writer.open_all(manifest.segments, manifest.settings)]
-        if missing := [ids[i] for i in np.flatnonzero(~np.isin(keys, np.concatenate(held)))]:
+        if missing := [ids[i] for i in np.flatnonzero(~np.isin(keys, np.concatenate(held))).tolist()]:
             raise StoreError(f'{folder} has no document "{missing[0]}", so nothing was removed.')
         segments: list[SegmentEntry] = []
         for entry, own in zip(manifest.segments, held, strict=True):

@@ -1,60 +1,82 @@
 """Affinity propagation with scikit-learn's defaults, in one fused float32 pass an iteration."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import Any
 
 import loky
-import numba
 import numpy as np
 
 from wordrift.arrays import Array, Floats, Ints
+from wordrift.compiled import kernel
 from wordrift.query.clusterers import Grouping, by_size, squared_distances
 
+GPU_USAGES = 8000  # below this, starting the GPU's process costs more than it saves
 _DAMPING, _ITERATIONS, _STABLE_ITERATIONS = np.float32(0.5), 200, 15
 _BLOCKS = 8  # fixed, so that sums add up in the same order on any machine
 
 
 def affinity(vectors: Floats) -> Grouping:
+    return _affinity(vectors, np.asarray, _iterations)
+
+
+def affinity_in_worker(vectors: Floats) -> Grouping:
+    from wordrift.encoder import propagation
+
+    return _affinity(vectors, propagation.on_device, lambda s: propagation.iterations(s, float(_DAMPING)))
+
+
+def has_gpu() -> bool:
+    from wordrift.store.vectors import gpu_count
+
+    return gpu_count() > 0
+
+
+def _affinity(
+    vectors: Floats, placed: Callable[[Array], Any], iterations: Callable[[Any], Iterator[Array]]
+) -> Grouping:
+    """The matrices are NumPy's or torch's, as `placed` makes them."""
     # Equal points tie for ever, so each is clustered once, with the weight of all its copies.
     rows = np.ascontiguousarray(vectors).view(np.dtype((np.void, vectors[0].nbytes))).ravel()
     _, first, copies, weights = np.unique(rows, return_index=True, return_inverse=True, return_counts=True)
     if len(first) < 3:
         return Grouping(np.zeros(len(vectors), np.int64))
-    points = (vectors[first] - vectors.mean(0)).astype(np.float32)
-    similarities = squared_distances(points, points)
-    np.negative(similarities, out=similarities)
-    # Past 5,000 points, the median of evenly spaced rows is as good and needs no second matrix.
-    preference = np.median(similarities[copies[:: max(1, len(copies) // 2500)]][:, copies])
-    similarities *= weights[:, None].astype(np.float32)
-    np.fill_diagonal(similarities, preference)
-    exemplars, converged = _exemplars(similarities)
-    return Grouping(by_size(_assign(similarities, exemplars)[copies]), converged)
+    points = placed((vectors[first] - vectors.mean(0)).astype(np.float32))
+    similarities: Any = squared_distances(points, points)
+    similarities *= -1
+    # Past 5,000 points, the median of some rows is as good and needs no second matrix.
+    some = similarities[copies if len(copies) <= 5000 else copies[:: len(copies) // 500]]
+    some = some if len(first) == len(copies) else some[:, copies]
+    preference = float(np.median(some) if isinstance(some, np.ndarray) else some.median())
+    similarities *= placed(weights[:, None].astype(np.float32))
+    similarities[np.diag_indices(len(first))] = preference
+    chosen, stable, converged = np.zeros(len(first), bool), 0, False
+    for number, exemplars in enumerate(islice(iterations(similarities), _ITERATIONS)):
+        stable, chosen = stable + 1 if (exemplars == chosen).all() else 1, exemplars
+        if converged := bool(number >= _STABLE_ITERATIONS and stable >= _STABLE_ITERATIONS and chosen.any()):
+            break
+    return Grouping(by_size(_assign(similarities, np.flatnonzero(chosen))[copies]), converged)
 
 
-def _exemplars(similarities: Floats) -> tuple[Ints, bool]:
+def _iterations(similarities: Floats) -> Iterator[Array]:
+    """Which points are exemplars, after each iteration."""
     size = len(similarities)
     responsibilities, availabilities = np.zeros((2, size, size), np.float32)
     support, shares = np.zeros(size, np.float32), np.zeros((_BLOCKS, size), np.float32)
     blocks = list(enumerate(pairwise(np.linspace(0, size, _BLOCKS + 1).astype(int).tolist())))
-    chosen, stable = np.zeros(size, bool), 0
 
     def sweep(block: tuple[int, tuple[int, int]]) -> None:
         _sweep(similarities, responsibilities, availabilities, support, shares[block[0]], *block[1])
 
     with ThreadPoolExecutor(loky.cpu_count()) as threads:
-        for iteration in range(_ITERATIONS):
-            list((threads.map if size > 500 else map)(sweep, blocks))
-            support = shares.sum(0)
-            own = responsibilities.diagonal()
-            self_availability = _DAMPING * availabilities.diagonal() + (1 - _DAMPING) * (support - own)
-            before, chosen = chosen, self_availability + own > 0
-            stable = stable + 1 if (chosen == before).all() else 1
-            if iteration >= _STABLE_ITERATIONS and stable >= _STABLE_ITERATIONS and chosen.any():
-                return np.flatnonzero(chosen), True
-    return np.flatnonzero(chosen), False
+        while True:
+            list(threads.map(sweep, blocks) if size > 500 else map(sweep, blocks))
+            support, own = shares.sum(0), responsibilities.diagonal()
+            yield _DAMPING * availabilities.diagonal() + (1 - _DAMPING) * (support - own) + own > 0
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+@kernel
 def _sweep(s: Array, r: Array, a: Array, support: Array, new_support: Array, first: int, stop: int) -> None:
     """Finish the last iteration's availabilities, then make this one's responsibilities, a row at a time."""
     zero, keep, take = np.float32(0), _DAMPING, np.float32(1) - _DAMPING
@@ -89,11 +111,11 @@ def _sweep(s: Array, r: Array, a: Array, support: Array, new_support: Array, fir
         new_support[i] += min(r_row[i], zero)
 
 
-def _assign(similarities: Floats, exemplars: Ints) -> Ints:
+def _assign(similarities: Any, exemplars: Ints) -> Ints:
     """Points go to exemplars, each cluster elects its best one, and points go to those."""
 
     def nearest() -> Ints:
-        labels: Ints = similarities[:, exemplars].argmax(1)
+        labels = np.array(similarities[:, exemplars].argmax(1).tolist())
         labels[exemplars] = np.arange(len(exemplars))
         return labels
 
@@ -102,5 +124,5 @@ def _assign(similarities: Floats, exemplars: Ints) -> Ints:
     labels = nearest()
     for number in range(len(exemplars)):
         members = np.flatnonzero(labels == number)
-        exemplars[number] = members[similarities[np.ix_(members, members)].sum(0).argmax()]
+        exemplars[number] = members[int(similarities[np.ix_(members, members)].sum(0).argmax())]
     return nearest()

@@ -37,7 +37,7 @@ def linkage(directions: Floats, cut: float) -> Grouping:
     distances = (1 - squareform(directions @ directions.T, checks=False)).clip(min=0)
     labels = by_size(hierarchy.fcluster(hierarchy.linkage(distances, "average"), cut, "distance"))
     least = max(min(3, len(directions) // 4), len(directions) // 60)
-    kept = min(MOST_CLUSTERS, max(1, np.count_nonzero(np.bincount(labels) >= least)))
+    kept = min(MOST_CLUSTERS, max(1, int((np.bincount(labels) >= least).sum())))
     nearest = (directions @ unit(centres(directions, labels.clip(max=kept))[:kept]).T).argmax(1)
     return Grouping(by_size(np.where(labels < kept, labels, nearest)))
 
@@ -62,8 +62,8 @@ def merge_small(vectors: Floats, grouping: Grouping) -> Grouping:
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
     distances: Floats = (-2 * a) @ b.T
-    distances += np.einsum("ij,ij->i", a, a)[:, None]
-    distances += np.einsum("ij,ij->i", b, b)
+    distances += (a * a).sum(1)[:, None]
+    distances += (b * b).sum(1)
     return distances
 
 

@@ -93,7 +93,8 @@ def _apply_edits(clustering: Clustering) -> None:
     edits = clustering.scope.state.edits.clusters.get(edit_key(clustering.word), [])
     if not edits:
         return
-    snapshot, merged, names = clustering.scope.snapshot, clustering.merged.copy(), {}
+    snapshot, merged = clustering.scope.snapshot, clustering.merged.copy()
+    names: dict[int, str] = {}
     groups = [group for edit in edits for group in edit.groups]
     rows = iter(np.split(rows_of(snapshot, [i for g in groups for i in g]), np.cumsum([len(g) for g in groups])))
     for edit in edits:

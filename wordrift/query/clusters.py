@@ -47,6 +47,7 @@ class Clusters(Result):
     converged: bool
     clusters: list[Cluster]
     notes: list[str]
+    period_labels: list[str]  # those with no usage too, so that a figure can show the gaps
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -101,6 +102,7 @@ def clusters(clustering: Clustering, concreteness: Callable[[UsageSet], Floats] 
         clustering.converged,
         found,
         _notes(clustering),
+        scope.labels,
     )
 
 
@@ -150,7 +152,7 @@ def usage_map(clustering: Clustering, limit: int) -> Listing[Point]:
     places = (centred @ (axes * np.sign(axes[0] + 1e-12)))[page(limit, 0)].astype(float).round(4).tolist()
     usages = _labelled(clustering, clustering.sample[: len(places)])
     return Listing(
-        (Point(*place, usage) for place, usage in zip(places, usages, strict=True)),
+        (Point(x, y, usage) for (x, y), usage in zip(places, usages, strict=True)),
         total=clustering.hits.total,
     )
 

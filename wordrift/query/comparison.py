@@ -28,7 +28,7 @@ _HALVES, _PERMUTATIONS = 12, 10
 
 class Scoring(NamedTuple):
     measure: Callable[[Groups], float]
-    groups: list[Ints]
+    groups: Groups
     vectors: Floats
     units: Array
     grouping: Grouping | None

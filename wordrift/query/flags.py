@@ -18,7 +18,7 @@ _PHRASE_SHARE, _PHRASE_LIFT, _PHRASE_COUNT = 0.1, 200, 5
 def flags(scope: Scope, hits: Hits, usages: UsageSet) -> list[str | None]:
     """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from all the `hits`."""
     sample = _neighbours(plain_sample(scope, hits, 400))
-    fixed = [_fixed(scope, [each[side] for each in sample]) for side in (0, 2)]
+    fixed = _fixed(scope, [each[0] for each in sample]), _fixed(scope, [each[2] for each in sample])
     capitals_tell = scope.language not in _NOUNS_CAPITALISED
 
     def flag(left: str, form: str, right: str, is_first: bool) -> str | None:

@@ -42,6 +42,12 @@ class Hits(NamedTuple):
     def where(self, ranges: Array) -> "Hits":
         return Hits(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
 
+    def covers(self, rows: Array) -> Array:
+        firsts = self.starts[:, 0]
+        opened, closed = (np.searchsorted(np.sort(edges), rows, "right") for edges in (firsts, firsts + self.sizes))
+        inside: Array = opened > closed
+        return inside
+
     def all(self) -> UsageSet:
         return self._at(np.repeat(np.arange(len(self.sizes)), self.sizes), spread(self.sizes * 0, self.sizes))
 

@@ -110,7 +110,7 @@ def forms_tagged(scope: Scope, segment: Segment) -> Array:
     _check_tag(scope, str(scope.pos))
     tags = segment.tables["forms"]["pos"].combine_chunks().dictionary_encode()
     fits: Array = np.array([_tag_fits(tag, str(scope.pos)) for tag in tags.dictionary.to_pylist()], bool)
-    return fits.take(tags.indices.to_numpy())
+    return fits[np.asarray(tags.indices)]
 
 
 def _check_tag(scope: Scope, wanted: str) -> None:

@@ -50,9 +50,10 @@ class Method:
         if self.name.endswith("kmeans"):
             grouping = clusterers.kmeans(vectors, self.k, scope.seed)
         elif self.name.endswith("affinity"):
-            from wordrift.query.affinity import affinity
+            from wordrift.query.affinity import GPU_USAGES, affinity, affinity_in_worker, has_gpu
 
-            grouping = affinity(vectors)
+            on_gpu = len(vectors) >= GPU_USAGES and has_gpu()
+            grouping = scope.state.worker.run(affinity_in_worker, vectors) if on_gpu else affinity(vectors)
         else:
             return clusterers.linkage(vectors, _CUTS.get(scope.snapshot.settings.tuning, _PLAIN_CUT))
         return clusterers.merge_small(vectors, grouping) if self.name.startswith("two-stage") else grouping

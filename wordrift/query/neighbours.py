@@ -66,9 +66,9 @@ def _filter(scope: Scope, within: Hits | None, without: Hits | None, period: int
     view, excluded = scope.view, scope.state.excluded_rows
 
     def passes(rows: Array) -> Array:
-        kept = np.ones(len(rows), bool) if within is None else _covered(within, rows)
+        kept = np.ones(len(rows), bool) if within is None else within.covers(rows)
         if without is not None:
-            kept &= ~_covered(without, rows)
+            kept &= ~without.covers(rows)
         if len(excluded):
             kept &= ~np.isin(rows, excluded)
         if within is None and not view.is_whole:
@@ -85,14 +85,6 @@ def _filter(scope: Scope, within: Hits | None, without: Hits | None, period: int
         return forms_tagged(scope, scope.snapshot.segments[number])
 
     return passes
-
-
-def _covered(hits: Hits, rows: Array) -> Array:
-    starts = hits.starts[:, 0]
-    covered: Array = np.searchsorted(np.sort(starts), rows, "right") > np.searchsorted(
-        np.sort(starts + hits.sizes), rows, "right"
-    )
-    return covered
 
 
 def _probe(snapshot: Snapshot, query: Floats, budget: int, passes: Callable[[Array], Array]) -> Ints:

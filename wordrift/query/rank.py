@@ -111,7 +111,8 @@ def _measure_all(scope: Scope, words: Sequence[str], method: Method, least: int)
 
 
 def _measure(scope: Scope, words: Sequence[str], method: Method, least: int) -> _Ranking:
-    rows, notes = [], {}
+    rows = []
+    notes: dict[str, None] = {}
     for word in words:
         hits = find(scope, word) if " " in word else find_key(scope, word)
         comparison = Comparison(scope, hits, method, least)

@@ -42,5 +42,7 @@ def rows_of(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
 def usages_by_id(snapshot: Snapshot, ids: Sequence[str]) -> UsageSet:
     rows = rows_of(snapshot, ids)
     if (rows < 0).any():
-        raise QueryError(f'There is no usage "{ids[rows.argmin()]}". An id is DOCUMENT:OFFSET, as `usages` gives it.')
+        raise QueryError(
+            f'There is no usage "{ids[int(rows.argmin())]}". An id is DOCUMENT:OFFSET, as `usages` gives it.'
+        )
     return UsageSet(snapshot, rows)

@@ -100,7 +100,7 @@ def _distinct_forms(forms: pa.Table, counts: Array) -> tuple[pa.Table, Array, Ar
 
 
 def _starts_group(table: pa.Table) -> Array:
-    starts = np.arange(len(table)) == 0
+    starts: Array = np.arange(len(table)) == 0
     for column in table.columns:
         starts[1:] |= pc.not_equal(column[1:], column[:-1]).to_numpy().astype(bool)
     return starts

@@ -1,5 +1,6 @@
 """FAISS indices over stored codes."""
 
+from functools import cache
 from typing import Any
 
 import faiss
@@ -8,6 +9,11 @@ import numpy as np
 from wordrift.arrays import Array, Floats, Ints, unit
 from wordrift.codes import CODE_RANGE, decode
 from wordrift.store.manifest import Settings
+
+
+@cache
+def gpu_count() -> int:
+    return int(faiss.get_num_gpus())
 
 
 def empty_index(settings: Settings) -> Any:
@@ -32,7 +38,7 @@ def nearest(codes: Array, queries: Floats, count: int, settings: Settings) -> tu
 
 def knn(queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
     index = faiss.IndexFlatIP(vectors.shape[1])
-    if len(queries) >= 1024 and count <= 1024 and faiss.get_num_gpus():
+    if len(queries) >= 1024 and count <= 1024 and gpu_count():
         index = faiss.index_cpu_to_all_gpus(index)
     index.add(vectors)
     found: tuple[Floats, Ints] = index.search(queries, count)
@@ -46,7 +52,7 @@ def centroids(vectors: Floats, count: int) -> Floats:
         niter=6,
         spherical=True,
         min_points_per_centroid=1,
-        gpu=faiss.get_num_gpus() > 0,
+        gpu=gpu_count() > 0,
     )
     means.train(vectors)
     found: Floats = means.centroids
