@@ -43,9 +43,10 @@ class Hits(NamedTuple):
         return Hits(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
 
     def covers(self, rows: Array) -> Array:
-        firsts = self.starts[:, 0]
-        opened, closed = (np.searchsorted(np.sort(edges), rows, "right") for edges in (firsts, firsts + self.sizes))
-        inside: Array = opened > closed
+        edges = np.sort(np.append(self.starts[:, 0], self.starts[:, 0] + self.sizes))
+        # Ranges that touch are one, and a word is then a single range in each segment.
+        edges = edges[(np.diff(edges, prepend=-1) > 0) & (np.diff(edges, append=-1) != 0)]
+        inside: Array = edges.searchsorted(rows, "right") % 2 == 1
         return inside
 
     def all(self) -> UsageSet:

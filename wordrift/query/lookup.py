@@ -11,7 +11,6 @@ from wordrift.arrays import Array
 from wordrift.corpus.words import word_key, word_spans
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.hits import Hits
-from wordrift.query.periods import OUTSIDE, STRADDLES
 from wordrift.query.scope import Scope
 from wordrift.query.usage_set import UsageSet
 from wordrift.store.segment import Segment
@@ -158,7 +157,7 @@ def _ranges(scope: Scope, number: int, word: str, tests: list[FormTest]) -> Hits
     bounds, periods = view.stretches[number]
     edges = segment.numbers("usages", "sentence")[first:stop].searchsorted(bounds)
     sizes = edges[1:] - edges[:-1]
-    kept = (sizes > 0) & (periods != OUTSIDE) & (view.lists_straddlers | (periods != STRADDLES))
+    kept = (sizes > 0) & view.lists(periods)
     hits = Hits(snapshot, edges[:-1][kept, None] + (snapshot.bases[number] + first), sizes[kept], periods[kept])
     if tests:
         forms = range(*segment.word_forms[place : place + 2])

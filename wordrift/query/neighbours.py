@@ -1,24 +1,23 @@
 """The usages nearest to a vector: exactly among few rows, and through the nearest cells among many."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, Ints, spread, starts_of, unit
+from wordrift.arrays import Array, Floats, unit
 from wordrift.query.hits import Hits
 from wordrift.query.lookup import forms_tagged
-from wordrift.query.periods import OUTSIDE, STRADDLES
 from wordrift.query.scope import Scope
 from wordrift.query.usage_set import UsageSet
-from wordrift.store.cells import Cells, cells_of
+from wordrift.store.cells import Coarse
 from wordrift.store.snapshot import Snapshot
 from wordrift.store.vectors import nearest
 
 EXACT_ROWS = 100_000  # up to here a full scan is quicker than building cells
-_CHUNK = 1 << 17
-_cells: WeakKeyDictionary[Snapshot, list[Cells]] = WeakKeyDictionary()
+_BREADTH = 11  # rows compared, over the square root of those that pass the filters
+_CHUNK = 1 << 15
+_coarse: WeakKeyDictionary[Snapshot, Coarse] = WeakKeyDictionary()
 
 
 def neighbours(
@@ -28,7 +27,6 @@ def neighbours(
     *,
     within: Hits | None = None,
     without: Hits | None = None,
-    period: int | None = None,
     exact: bool = False,
 ) -> tuple[UsageSet, Floats]:
     """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
@@ -36,79 +34,67 @@ def neighbours(
     `within` keeps to some usages, such as a word's, and `without` leaves some out.
     """
     snapshot, query = scope.snapshot, unit(vector).astype(np.float32)
-    passes = _filter(scope, within, without, period)
-    # Other words' usages lie farther off and are strewn over more cells than a word's own.
-    budget = max(int(12 * snapshot.rows**0.5), 30 * count) * (1 if without is None else 4)
-    total = snapshot.rows if within is None else within.total
-    if within is not None and (exact or total <= max(EXACT_ROWS, budget) or within.starts.shape[1] > 1):
+    if within is not None and (within.total <= EXACT_ROWS or within.starts.shape[1] > 1):
         usages = within.all()
-        return _best(usages[passes(usages.rows)], query, count)
-    if exact or total <= EXACT_ROWS:
-        chunks = (np.arange(start, min(start + _CHUNK, total)) for start in range(0, total, _CHUNK))
-        rows = np.concatenate([_best(UsageSet(snapshot, own[passes(own)]), query, count)[0].rows for own in chunks])
+        usages = usages if without is None else usages[~without.covers(usages.rows)]
     else:
-        rows = _probe(snapshot, query, budget, passes)
-    usages, similarities = _best(UsageSet(snapshot, rows), query, count)
-    usages.periods = usages.gather("parts", scope.view.part_periods.__getitem__)
-    return usages, similarities
-
-
-def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats]:
-    if count and len(usages) > 2 * count + 16 and usages.members.shape[1] == 1:
-        # Codes have unit length only to a rounding error, so a few spare ones go to the exact ordering.
-        usages = usages[nearest(usages.codes(), query[None], 2 * count + 16, usages.snapshot.settings)[1][0]]
+        is_scan = exact or snapshot.rows <= EXACT_ROWS
+        passing = scope.view.listed_words if within is None else snapshot.rows
+        # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
+        budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 3)
+        sieve, found = _Sieve(scope, within, without), [np.empty(0, np.int64)]
+        for batch in _every_row(snapshot) if is_scan else _nearest_cells(snapshot, query, budget):
+            for number, rows in batch:
+                rows = sieve.passed(number, rows)
+                budget -= len(rows)
+                found += [snapshot.bases[number] + own for own in _shortlist(snapshot, number, rows, query, count)]
+            if budget <= 0 and not is_scan:
+                break
+        usages = UsageSet(snapshot, np.concatenate(found))
+        usages.periods = usages.gather("parts", scope.view.part_periods.__getitem__)
     similarities = (unit(usages.vectors()) @ query).clip(-1, 1)
     order = np.lexsort([usages.rows, -similarities])[:count]
     return usages[order], similarities[order]
 
 
-def _filter(scope: Scope, within: Hits | None, without: Hits | None, period: int | None) -> Callable[[Array], Array]:
-    view, excluded = scope.view, scope.state.excluded_rows
+class _Sieve:
+    def __init__(self, scope: Scope, within: Hits | None, without: Hits | None) -> None:
+        self.scope, self.within, self.without = scope, within, without
+        self.tagged = [forms_tagged(scope, segment) for segment in scope.snapshot.segments] if scope.pos else None
 
-    def passes(rows: Array) -> Array:
-        kept = np.ones(len(rows), bool) if within is None else within.covers(rows)
-        if without is not None:
-            kept &= ~without.covers(rows)
-        if len(excluded):
-            kept &= ~np.isin(rows, excluded)
-        if within is None and not view.is_whole:
-            periods = UsageSet(scope.snapshot, rows).gather("parts", view.part_periods.__getitem__)
-            kept &= (periods != OUTSIDE) & (view.lists_straddlers | (periods != STRADDLES))
-        if period is not None:
-            kept &= UsageSet(scope.snapshot, rows).gather("parts", view.part_periods.__getitem__) == period
-        if within is None and scope.pos:
-            kept &= UsageSet(scope.snapshot, rows).gather("forms", tagged)
-        return kept
-
-    @cache
-    def tagged(number: int) -> Array:
-        return forms_tagged(scope, scope.snapshot.segments[number])
-
-    return passes
+    def passed(self, number: int, rows: Array) -> Array:
+        """Those of a segment's rows that every filter lets through."""
+        scope, base = self.scope, self.scope.snapshot.bases[number]
+        segment = scope.snapshot.segments[number]
+        if not scope.view.is_whole:
+            rows = rows[scope.view.listed_sentences[number].take(segment.numbers("usages", "sentence").take(rows))]
+        if self.tagged is not None:
+            rows = rows[self.tagged[number][segment.numbers("usages", "form")[rows]]]
+        if self.within is not None:
+            rows = rows[self.within.covers(rows + base)]
+        if self.without is not None:
+            rows = rows[~self.without.covers(rows + base)]
+        return rows[~np.isin(rows + base, scope.state.excluded_rows)] if len(scope.state.excluded_rows) else rows
 
 
-def _probe(snapshot: Snapshot, query: Floats, budget: int, passes: Callable[[Array], Array]) -> Ints:
-    """Rows of the nearest cells, as many cells as it takes for `budget` rows to pass the filter."""
-    if snapshot not in _cells:
-        _cells[snapshot] = [cells_of(segment, snapshot.settings) for segment in snapshot.segments]
-    cells = _cells[snapshot]
-    closeness = np.concatenate([own.centroids @ query for own in cells])
-    sizes, firsts = (
-        np.concatenate([np.diff(own.bounds) for own in cells]),
-        starts_of(np.array([len(own.centroids) for own in cells])),
-    )
-    order = np.argsort(-closeness)
-    reach = np.cumsum(sizes[order])
-    found: list[Array] = []
-    done, have, step = 0, 0, budget
-    while have < budget and done < len(order):
-        stop = int(np.searchsorted(reach, (reach[done - 1] if done else 0) + step)) + 1
-        chosen = np.sort(order[done:stop])
-        pieces = []
-        for number, part in enumerate(np.split(chosen, np.searchsorted(chosen, firsts[1:-1]))):
-            own = cells[number]
-            pieces.append(own.rows[spread(own.bounds[part - firsts[number]], sizes[part])] + snapshot.bases[number])
-        rows = np.concatenate(pieces)
-        found.append(rows[passes(rows)])
-        done, have, step = stop, have + len(found[-1]), min(step * 2, 1 << 21)
-    return np.concatenate(found)
+def _shortlist(snapshot: Snapshot, number: int, rows: Array, query: Floats, count: int) -> Iterator[Array]:
+    # Codes have unit length only to a rounding error, so a few spare ones go on to the exact ordering.
+    wanted = 2 * count + 16
+    for start in range(0, len(rows), _CHUNK):
+        own = rows[start : start + _CHUNK].astype(np.int64)
+        codes = snapshot.segments[number].codes
+        yield (
+            own
+            if len(own) <= wanted
+            else own[nearest(codes.take(own, 0), query[None], wanted, snapshot.settings)[1][0]]
+        )
+
+
+def _every_row(snapshot: Snapshot) -> Iterator[list[tuple[int, Array]]]:
+    return ([(number, np.arange(segment.entry.rows))] for number, segment in enumerate(snapshot.segments))
+
+
+def _nearest_cells(snapshot: Snapshot, query: Floats, step: int) -> Iterator[list[tuple[int, Array]]]:
+    if snapshot not in _coarse:
+        _coarse[snapshot] = Coarse(snapshot)
+    return _coarse[snapshot].outwards(query, step)

@@ -39,6 +39,25 @@ class View:
         return np.bincount(periods[periods >= 0], words[periods >= 0], len(self.periods)).astype(np.int64)
 
     @cached_property
+    def listed_parts(self) -> list[Array]:
+        return [self.lists(periods) for periods in self.part_periods]
+
+    @cached_property
+    def listed_sentences(self) -> list[Array]:
+        pairs = zip(self.snapshot.segments, self.listed_parts, strict=True)
+        return [parts[segment.numbers("sentences", "part")] for segment, parts in pairs]
+
+    @cached_property
+    def listed_words(self) -> int:
+        pairs = zip(self.snapshot.segments, self.listed_parts, strict=True)
+        return sum(int(segment.numbers("parts", "words")[parts].sum()) for segment, parts in pairs)
+
+    def lists(self, periods: Array) -> Array:
+        """Whether a listing shows what lies in these periods."""
+        shown: Array = periods != OUTSIDE if self.lists_straddlers else periods >= 0
+        return shown
+
+    @cached_property
     def documents(self) -> Ints:
         """How many documents each period has."""
         periods = np.concatenate(self.part_periods)[np.unique(np.concatenate(self.units(None)), return_index=True)[1]]

@@ -1,5 +1,7 @@
 """The coarse level of search: a segment's rows grouped by nearest centroid, with no second copy of the vectors."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from wordrift.codes import decode
 from wordrift.store.cache import cached
 from wordrift.store.manifest import Settings
 from wordrift.store.segment import VECTORS, Segment
+from wordrift.store.snapshot import Snapshot
 from wordrift.store.vectors import centroids, knn
 
 _CELL_ROWS = 500
@@ -21,6 +24,31 @@ class Cells(NamedTuple):
     centroids: Floats
     bounds: Array  # cell i holds rows[bounds[i]:bounds[i + 1]]
     rows: Array
+
+
+class Coarse:
+    """The cells of all segments together."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._cells = [cells_of(segment, snapshot.settings) for segment in snapshot.segments]
+        self._centroids = np.concatenate([cells.centroids for cells in self._cells])
+        self._sizes = np.concatenate([np.diff(cells.bounds) for cells in self._cells])
+        self._firsts = starts_of(np.array([len(cells.centroids) for cells in self._cells]))
+
+    def outwards(self, query: Floats, step: int) -> Iterator[list[tuple[int, Array]]]:
+        """Batches of segments' rows, nearest cells first. The first has `step` rows, and later ones grow slowly."""
+        order = np.argsort(-(self._centroids @ query))
+        reach, done = starts_of(self._sizes[order]), 0
+        while done < len(order):
+            stop = int(reach.searchsorted(reach[done] + max(step, reach[done] // 2)))
+            chosen, done = np.sort(order[done:stop]), stop
+            edges = chosen.searchsorted(self._firsts).tolist()
+            yield [(i, self._rows(i, chosen[a:b])) for i, (a, b) in enumerate(pairwise(edges)) if a < b]
+
+    def _rows(self, segment: int, chosen: Array) -> Array:
+        cells = self._cells[segment]
+        bounds = cells.bounds[(chosen - self._firsts[segment])[:, None] + (0, 1)].tolist()
+        return np.concatenate([cells.rows[start:stop] for start, stop in bounds])
 
 
 def cells_of(segment: Segment, settings: Settings) -> Cells:

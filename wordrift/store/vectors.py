@@ -20,7 +20,9 @@ def empty_index(settings: Settings) -> Any:
     kinds = faiss.ScalarQuantizer
     kind = kinds.QT_8bit_uniform if settings.code == "uint8" else kinds.QT_fp16
     index = faiss.IndexScalarQuantizer(settings.dimensions, kind, faiss.METRIC_INNER_PRODUCT)
-    index.train(np.outer([-CODE_RANGE, CODE_RANGE], np.ones(settings.dimensions)).astype(np.float32))
+    if settings.code == "uint8":  # the range is fixed, so there is nothing to train
+        faiss.copy_array_to_vector(np.array([-CODE_RANGE, 2 * CODE_RANGE], np.float32), index.sq.trained)
+        index.is_trained = True
     return index
 
 
