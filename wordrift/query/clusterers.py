@@ -8,6 +8,7 @@ import numpy as np
 from wordrift.arrays import Array, Floats, Ints, unit
 
 MOST_CLUSTERS = 8
+_NEARLY, _TIGHTNESS = 0.7, 1.5
 
 
 class Grouping(NamedTuple):
@@ -28,18 +29,37 @@ def centres(vectors: Floats, labels: Array) -> Floats:
 
 
 def linkage(directions: Floats, cut: float) -> Grouping:
-    """Average linkage on cosine distance. Strays join the cluster that they are most like."""
+    """Average linkage on cosine distance, after which each usage joins the nearest cluster.
+
+    Two branches stay apart if they are farther apart than `cut`, or nearly so while each is tight in itself.
+    A branch of a few strays is no cluster.
+    """
     from scipy.cluster import hierarchy
     from scipy.spatial.distance import squareform
 
-    if len(directions) < 2:
-        return Grouping(np.zeros(len(directions), np.int64))
-    distances = (1 - squareform(directions @ directions.T, checks=False)).clip(min=0)
-    labels = by_size(hierarchy.fcluster(hierarchy.linkage(distances, "average"), cut, "distance"))
-    least = max(min(3, len(directions) // 4), len(directions) // 60)
-    kept = min(MOST_CLUSTERS, max(1, int((np.bincount(labels) >= least).sum())))
-    nearest = (directions @ unit(centres(directions, labels.clip(max=kept))[:kept]).T).argmax(1)
-    return Grouping(by_size(np.where(labels < kept, labels, nearest)))
+    count = len(directions)
+    if count < 2:
+        return Grouping(np.zeros(count, np.int64))
+    tree = hierarchy.linkage((1 - squareform(directions @ directions.T, checks=False)).clip(min=0), "average")
+    least, sizeable = max(2, min(3, count // 4), count // 60), max(8, count // 20)
+    sums, sizes = list(directions), [1] * count
+    splits: dict[int, list[int]] = {}
+
+    def spread(node: int) -> float:
+        return 1 - (float(sums[node] @ sums[node]) - sizes[node]) / (sizes[node] * (sizes[node] - 1))
+
+    for node, (left, right, distance, size) in enumerate(tree.tolist(), count):
+        small, large = sorted((int(left), int(right)), key=sizes.__getitem__)
+        sums.append(sums[small] + sums[large])
+        sizes.append(int(size))
+        is_split = small in splits or large in splits
+        if sizes[small] < (least if distance > cut else sizeable):
+            if large in splits:
+                splits[node] = splits[large]
+        elif is_split or distance > min(cut, max(_NEARLY * cut, _TIGHTNESS * (spread(small) + spread(large)) / 2)):
+            splits[node] = splits.get(large, [large]) + splits.get(small, [small])
+    kept = sorted(splits.get(len(sums) - 1, [len(sums) - 1]), key=lambda node: -sizes[node])[:MOST_CLUSTERS]
+    return Grouping(by_size((directions @ unit(np.array([sums[node] for node in kept])).T).argmax(1)))
 
 
 def kmeans(vectors: Floats, k: int, seed: int) -> Grouping:

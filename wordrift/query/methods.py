@@ -23,9 +23,8 @@ _MEASURES = {
     "matching": measures.matching,
 }
 _DEFAULT_K = 5
-# Where average linkage stops merging, by the index's tuning.
-_CUTS = {"senses": 0.65, "custom": 0.65}
-_PLAIN_CUT = 0.65
+# Where average linkage stops merging. Sense tuning draws usages closer together.
+_TUNED_CUT, _PLAIN_CUT = 0.47, 0.68
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,8 @@ class Method:
             on_gpu = len(vectors) >= GPU_USAGES and has_gpu()
             grouping = scope.state.worker.run(affinity_in_worker, vectors) if on_gpu else affinity(vectors)
         else:
-            return clusterers.linkage(vectors, _CUTS.get(scope.snapshot.settings.tuning, _PLAIN_CUT))
+            is_tuned = scope.snapshot.settings.tuning in ("senses", "custom")
+            return clusterers.linkage(vectors, _TUNED_CUT if is_tuned else _PLAIN_CUT)
         return clusterers.merge_small(vectors, grouping) if self.name.startswith("two-stage") else grouping
 
     def bind(self, scope: Scope, vectors: Floats, units: Array) -> tuple[Callable[[Groups], float], Grouping | None]:
