@@ -12,13 +12,6 @@ from wordrift.query.method_names import METHODS
 if TYPE_CHECKING:
     from wordrift.api.index import Index
 
-_norms = click.option(
-    "--norms",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False),
-    help="Concreteness norms, without which concreteness is left out. May be repeated.",
-)
-
 
 @click.command()
 @options.opened_index
@@ -33,7 +26,7 @@ _norms = click.option(
     show_default=True,
     help="Seconds that a drift or a ranking may take.",
 )
-@_norms
+@options.norms
 def serve(index: "Index", host: str, port: int, token: str | None, allow_host: tuple[str, ...], **more: Any) -> None:
     """Serve the explorer and the HTTP API."""
     from wordrift.web import app
@@ -56,7 +49,7 @@ def serve(index: "Index", host: str, port: int, token: str | None, allow_host: t
 @options.method(METHODS)
 @options.min_count
 @options.scoped
-@_norms
+@options.norms
 def report(index: "Index", out: Path, **asked: Any) -> None:
     """Write the figures, tables and sentences of each WORD as one HTML file."""
     from wordrift.present.report import report_html

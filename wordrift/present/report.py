@@ -31,6 +31,7 @@ class _Entry:
     clusters: Clusters
     frequency: Listing[Frequency]
     points: Listing[Point]
+    concreteness: object | None
 
     @property
     def notes(self) -> list[str]:
@@ -57,9 +58,10 @@ def report_html(
             drift = Drift(word, method or "default", reason=str(error))
         return _Entry(
             drift,
-            index.clusters(word, **clustering, **options),
+            index.clusters(word, norms=norms, **clustering, **options),
             index.frequency(word, **options),
             index.usage_map(word, **clustering, **options),
+            index.concreteness(word, norms=norms, **options) if norms else None,
         )
 
     state, info = index.scope().state, index.info(**options)

@@ -8,6 +8,8 @@ from wordrift.present.text import printable
 from wordrift.query.audit import Info
 from wordrift.query.clusters import Cluster, Clusters, Point
 from wordrift.query.concordance import Frequency
+from wordrift.query.concreteness.ranking import Shift
+from wordrift.query.concreteness.words import WordConcreteness
 from wordrift.query.drift import Drift
 from wordrift.query.rank import DISCOVERY, Ranked
 
@@ -19,6 +21,8 @@ _INK_ON_PALETTE = ("white", "black", "black", "black", "black", "black", "black"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
 _INK, _MUTED, _ACCENT = "#22272e", "#5c6570", "#2b5d84"
 _MOST_BARS = 30
+_INTERVAL = {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3}
+_DOT = {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1}
 _CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
@@ -27,6 +31,8 @@ _CONFIG = {
         **{"labelFontSize": 11, "labelColor": _MUTED, "titleFontSize": 11, "titleColor": _MUTED},
         **{"titleFontWeight": "normal", "gridColor": "#ebebe8", "domainColor": "#b5b8bc", "tickColor": "#b5b8bc"},
     },
+    "axisX": {"labelPadding": 4},
+    "axisXQuantitative": {"tickCount": 6},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 36, "tickCount": 4},
     "legend": {"labelFontSize": 11, "labelLimit": 260, "titleFontWeight": "normal", "titleColor": _MUTED},
 }
@@ -38,7 +44,7 @@ def specs(result: Any) -> list[Spec]:
     if is_list and not result:
         raise QueryError("Nothing was found, so there is nothing to plot.")
     if (draw := _FIGURES.get(type(result[0] if is_list else result))) is None:
-        raise QueryError("This result has no figure. Those of info, frequency, drift, rank, clusters and map do.")
+        raise QueryError("This result has no figure. docs/figures.md lists those that do.")
     base = {"$schema": "https://vega.github.io/schema/vega-lite/v6.json", "width": 560, "height": 220}
     return [_inert(base | panel) | {"config": _CONFIG} for panel in draw(result)]
 
@@ -68,7 +74,8 @@ def _category(field: str, order: Sequence[Any], **scale: Any) -> Spec:
 
 def _periods(labels: Sequence[str]) -> Spec:
     axis = {"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 8, "ticks": len(labels) <= 60}
-    return _category("period", labels, type="band", paddingInner=0.12, paddingOuter=0.06) | {"axis": axis}
+    gap = 0.12 if len(labels) > 5 else 0.4
+    return _category("period", labels, type="band", paddingInner=gap, paddingOuter=gap / 2) | {"axis": axis}
 
 
 def _tooltip(*fields: str) -> list[Spec]:
@@ -86,7 +93,9 @@ def _bars(title: str, rows: list[Spec], height: Spec) -> Spec:
 
 def _corpus(info: Info) -> list[Spec]:
     rows = [{"period": each.period, "words": each.words, "documents": each.documents} for each in info.periods]
-    return [_bars("The corpus over time", rows, _number("words", "Words", axis={"format": "~s"}))]
+    return [
+        _bars("The corpus over time", rows, _number("words", "Words", axis={"labelExpr": "format(datum.value, '~s')"}))
+    ]
 
 
 def _frequency(counts: list[Frequency]) -> list[Spec]:
@@ -130,7 +139,7 @@ def _shares(result: Clusters) -> list[Spec]:
         "encoding": {"text": {"field": "usages", "format": ".3~s"}},
     }
     title = {"text": f"Clusters of “{result.word}”", "subtitle": "Above each bar: the usages in that period"}
-    layers = {"encoding": {"x": _periods(list(result.counts))}, "layer": [bars, numbers, counts]}
+    layers = {"encoding": {"x": _periods(result.period_labels)}, "layer": [bars, numbers, counts]}
     return [{"title": title, "height": 260, "data": {"values": rows}, **layers}]
 
 
@@ -139,31 +148,39 @@ def _drift(result: Drift | list[Drift]) -> list[Spec]:
     return [_series(results[0]) if len(results) == 1 and results[0].series else _scores(results)]
 
 
+def _over_time(rows: list[Spec], periods: Sequence[str], score: Spec, reference: float | None) -> Spec:
+    """A line through each row's score, with its interval from low to high, over a dashed reference."""
+    height, tooltip = score | {"field": "score"}, _tooltip(*rows[0]) if rows else []
+    layers = [
+        {
+            "data": {"values": [{"reference": reference}]},
+            "mark": {"type": "rule", "color": _MUTED, "strokeDash": [4, 4]},
+            "encoding": {"y": score | {"field": "reference"}, "x": {"value": 0}, "x2": {"value": "width"}},
+        },
+        {"mark": _INTERVAL, "encoding": {"y": score | {"field": "low"}, "y2": {"field": "high"}}},
+        {"mark": {"type": "line", "color": _ACCENT, "strokeWidth": 1.5}, "encoding": {"y": height}},
+        {"mark": _DOT, "encoding": {"y": height, "tooltip": tooltip}},
+    ]
+    return {"data": {"values": rows}, "encoding": {"x": _periods(periods)}, "layer": layers}
+
+
 def _series(drift: Drift) -> Spec:
     rows = [vars(step) for step in drift.series if step.score is not None]
-    title, tooltip = f"Drift from {drift.earlier}", _tooltip("period", "score", "low", "high", "p", "usages")
-    over_time = [
-        {
-            "mark": {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3},
-            "encoding": {"y": _number("low", title), "y2": {"field": "high"}},
-        },
-        {"mark": {"type": "line", "color": _ACCENT, "strokeWidth": 1.5}, "encoding": {"y": _number("score", title)}},
-        {
-            "mark": {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1},
-            "encoding": {"y": _number("score", title), "tooltip": tooltip},
-        },
+    score = _number("score", f"Drift from {drift.earlier}")
+    title = {"text": f"Drift of “{drift.word}”", "subtitle": "With 95% intervals. Dashed: the score by chance"}
+    return {"title": title} | _over_time(rows, [step.period for step in drift.series], score, drift.null_score)
+
+
+def _concreteness(result: WordConcreteness) -> list[Spec]:
+    rows = [
+        {"period": each.period, "score": each.score, "usages": each.usages}
+        | {"low": round(each.score - (each.error or 0), 4), "high": round(each.score + (each.error or 0), 4)}
+        for each in result.periods
     ]
-    chance = {
-        "data": {"values": [{"null score": drift.null_score}]},
-        "mark": {"type": "rule", "color": _MUTED, "strokeDash": [4, 4]},
-        "encoding": {"y": _number("null score", title), "x": {"value": 0}, "x2": {"value": "width"}},
-    }
-    return {
-        "title": {"text": f"Drift of “{drift.word}”", "subtitle": "With 95% intervals. Dashed: the score by chance"},
-        "data": {"values": rows},
-        "encoding": {"x": _periods([step.period for step in drift.series])},
-        "layer": [chance, *over_time],
-    }
+    score = _number("score", "Abstract (1) to concrete (7)", scale={"domain": [1, 7]})
+    subtitle = "With standard errors" + (". Dashed: the word's norm" if result.norm else "")
+    title = {"text": f"Concreteness of “{result.word}”", "subtitle": subtitle}
+    return [{"title": title} | _over_time(rows, result.period_labels, score, result.norm)]
 
 
 def _scores(drifts: list[Drift]) -> Spec:
@@ -181,15 +198,15 @@ def _scores(drifts: list[Drift]) -> Spec:
         "layer": [
             {"mark": {"type": "tick", "color": _MUTED}, "encoding": {"x": _number("null_score", "Drift")}},
             {
-                "mark": {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3},
+                "mark": _INTERVAL,
                 "encoding": {"x": _number("low", "Drift"), "x2": {"field": "high"}},
             },
-            {"mark": {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1}, "encoding": point},
+            {"mark": _DOT, "encoding": point},
         ],
     }
 
 
-def _ranking(ranked: list[Ranked]) -> list[Spec]:
+def _ranking(ranked: list[Ranked] | list[Shift]) -> list[Spec]:
     verdicts = (f"q < {DISCOVERY}", f"q ≥ {DISCOVERY}")
     rows = [
         {"word": each.word, "score": each.score, "q": each.q, "evidence": verdicts[each.q >= DISCOVERY]}
@@ -197,7 +214,7 @@ def _ranking(ranked: list[Ranked]) -> list[Spec]:
     ]
     encoding = {
         "y": _category("word", [row["word"] for row in rows]),
-        "x": _number("score", "Score"),
+        "x": _number("score", "Shift in concreteness" if isinstance(ranked[0], Shift) else "Drift"),
         "color": _category("evidence", verdicts, range=[_ACCENT, "#c3c9cf"]),
         "tooltip": _tooltip("word", "score", "q"),
     }
@@ -251,5 +268,7 @@ _FIGURES: dict[type, Callable[[Any], list[Spec]]] = {
     Clusters: _shares,
     Drift: _drift,
     Ranked: _ranking,
+    Shift: _ranking,
+    WordConcreteness: _concreteness,
     Point: _map,
 }

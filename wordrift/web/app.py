@@ -17,6 +17,7 @@ from wordrift.api.index import Index
 from wordrift.arrays import Array
 from wordrift.encoder.workers import Worker
 from wordrift.errors import ModelError, StoreError, UnknownWordError, WordriftError
+from wordrift.query.concreteness.norms import load_norms
 from wordrift.store.cache import cached
 from wordrift.web.access import Access, Guard, refuse
 from wordrift.web.parameters import Help
@@ -35,6 +36,8 @@ def create_app(
     helps: Mapping[str, Help] | None = None,
 ) -> FastAPI:
     """`helps` describes each question's parameters, for OpenAPI."""
+    if norms:
+        load_norms(norms, index.scope().language)  # a bad file fails now, not at the first question
     routes = Routes(index, norms, time_limit, helps or {})
 
     @asynccontextmanager

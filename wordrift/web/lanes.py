@@ -25,9 +25,9 @@ class Lane:
         self._index, self._width = index, width
 
     async def run(self, job: Job, is_abandoned: Callable[[], Awaitable[bool]]) -> Any:
-        if self._places.statistics().tasks_waiting >= MOST_WAITING:
-            raise HTTPException(429, "Too many questions of this kind are waiting. Try again.", {"retry-after": "5"})
         must_wait = not self._places.available_tokens
+        if must_wait and self._places.statistics().tasks_waiting >= MOST_WAITING:
+            raise HTTPException(429, "Too many questions of this kind are waiting. Try again.", {"retry-after": "5"})
         async with self._places:
             if must_wait and await is_abandoned():
                 raise HTTPException(408, "The client left before its turn came.")

@@ -14,21 +14,17 @@ MOST_AFFINITY_USAGES = 5000  # its memory grows with the square
 
 def ask(method: str, arguments: dict[str, Any], index: Index) -> Any:
     """Call a method of the index, unless that is too much work."""
-    if (arguments.get("method") or "").endswith("affinity"):
+    if method != "concreteness" and (arguments.get("method") or "").endswith("affinity"):
         _check_affinity(index, arguments)
     if method == "search" and arguments["offset"] + arguments["limit"] > MOST_ROWS:
         raise QueryError(f"A search reaches the nearest {MOST_ROWS:,} usages at most. Lower the offset or the limit.")
-    wants_all = arguments.get("limit", 0) is None
-    if wants_all and (total := getattr(index, method)(**arguments | {"limit": 0}).total) > MOST_ROWS:
-        _check_rows(total - arguments["offset"])
-    return getattr(index, method)(**arguments)
-
-
-def _check_rows(count: int) -> None:
-    if count > MOST_ROWS:
-        raise QueryError(
-            f"The answer has {count:,} rows, and a request gets {MOST_ROWS:,}. Page with limit and offset."
-        )
+    if arguments.get("limit", 0) is not None:
+        return getattr(index, method)(**arguments)
+    # With no limit the caller expects everything, so a list that was cut short would mislead.
+    listing = getattr(index, method)(**arguments | {"limit": MOST_ROWS})
+    if (count := listing.total - arguments["offset"]) > MOST_ROWS:
+        raise QueryError(f"The answer has {count:,} rows, and a request gets {MOST_ROWS:,}. Use limit and offset.")
+    return listing
 
 
 def _check_affinity(index: Index, arguments: dict[str, Any]) -> None:

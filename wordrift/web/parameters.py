@@ -1,18 +1,36 @@
 """A request's parameters, read off the signature of the `Index` method that answers it."""
 
 import inspect
+import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, get_args, get_type_hints
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from types import GenericAlias, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
 from wordrift.api.index import Index
-from wordrift.query import search
+from wordrift.query.concreteness.answer import Concreteness
+from wordrift.query.concreteness.norms import Files
+from wordrift.query.concreteness.ranking import Shift
+from wordrift.query.results import Listing
 from wordrift.query.scope import Options, Scope
+from wordrift.query.search import Sort, Words
+from wordrift.query.substitutes.answer import Substitute
 from wordrift.web.limits import MOST_CLUSTERS, MOST_ITEMS, MOST_ROWS
 
 Help = Mapping[str, str]
-FILES = ("norms", "items")  # no request names a file
+# `Index` imports these only for type checkers, to keep the command line quick.
+_LATE_TYPES = {
+    "Concreteness": Concreteness,
+    "Files": Files,
+    "Shift": Shift,
+    "Sort": Sort,
+    "Substitute": Substitute,
+    "Words": Words,
+}
 
 _Text = Annotated[str, StringConstraints(max_length=5000)]
 _BOUNDS: dict[str, dict[str, int]] = {
@@ -29,7 +47,7 @@ _WIRE_TYPES: dict[Any, Any] = {
 
 
 def parameters(method: str, helps: Help, **extra: Any) -> type[BaseModel]:
-    """A model whose `model_dump()` gives the method's arguments, and the `extra` fields."""
+    """A model whose `model_dump()` gives the method's arguments, less any file, and the `extra` fields."""
     declared: dict[str, tuple[Any, Any]] = {}
     hints = _hints(method)
     for name, parameter in list(inspect.signature(getattr(Index, method)).parameters.items())[1:]:
@@ -38,7 +56,7 @@ def parameters(method: str, helps: Help, **extra: Any) -> type[BaseModel]:
             declared |= {option: (kind, getattr(Scope, option)) for option, kind in shared.items()}
         elif parameter.kind is parameter.VAR_POSITIONAL:
             declared[name] = Sequence[str], ...
-        elif name not in FILES:
+        elif not _names_a_file(hints[name]):
             declared[name] = hints[name], ... if parameter.default is parameter.empty else parameter.default
     fields: dict[str, Any] = {}
     for name, (kind, default) in declared.items():
@@ -55,11 +73,19 @@ def parameters(method: str, helps: Help, **extra: Any) -> type[BaseModel]:
 
 def answer_type(method: str) -> Any:
     """The type of the method's JSON."""
+
+    def plain(kind: Any) -> Any:
+        return GenericAlias(list, get_args(kind)) if get_origin(kind) is Listing else kind
+
     returned = _hints(method)["return"]
-    origin = getattr(returned, "__origin__", None)
-    return list[get_args(returned)[0]] if isinstance(origin, type) and issubclass(origin, list) else returned  # type: ignore[misc]
+    return (
+        reduce(or_, map(plain, get_args(returned))) if get_origin(returned) in (Union, UnionType) else plain(returned)
+    )
+
+
+def _names_a_file(kind: Any) -> bool:
+    return (get_origin(kind) or kind) in (os.PathLike, Path) or any(map(_names_a_file, get_args(kind)))
 
 
 def _hints(method: str) -> dict[str, Any]:
-    # `Index` imports these late, to keep the command line quick.
-    return get_type_hints(getattr(Index, method), localns=vars(search))
+    return get_type_hints(getattr(Index, method), localns=_LATE_TYPES)

@@ -15,6 +15,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from wordrift.api.index import Index
+from wordrift.errors import QueryError
 from wordrift.present.output import notes_of, plain, rows_of, write_csv
 from wordrift.present.specs import specs
 from wordrift.query.method_names import CLUSTERERS, METHODS
@@ -32,14 +33,17 @@ QUESTIONS = {
     "excluded": ("excluded", "quick"),
     "drift": ("drifts", "drift"),
     "rank": ("rank", "slow"),
-    "clusters": ("clusters", "model"),
+    "clusters": ("clusters", "sample"),
     "examples": ("examples", "sample"),
     "outliers": ("outliers", "sample"),
     "map": ("usage_map", "sample"),
     "search": ("search", "model"),
+    "substitutes": ("substitutes", "model"),
+    "concreteness": ("concreteness", "model"),
 }
-FIGURES = ("info", "frequency", "drift", "clusters", "map")
+FIGURES = ("info", "frequency", "drift", "rank", "clusters", "map", "concreteness")
 EDITS = ("name_cluster", "merge_clusters", "reset_clusters", "exclude", "restore")
+_BY_CONCRETENESS, _BY_DRIFT_ONLY = "rank_by_concreteness", ("method", "k", "screen", "keep")
 _FEW_WORDS = 5
 _MOST_NOTES = 6000  # characters in a header
 
@@ -98,17 +102,19 @@ class Routes:
 
     def _add_question(self, name: str) -> None:
         method = QUESTIONS[name][0]
-        form = Literal["json", "csv"], Field("json", description="Form of the answer.")
-        model = parameters(method, self._helps.get(name, {}), format=form)
+        model = self._parameters(
+            name, format=(Literal["json", "csv"], Field("json", description="Form of the answer."))
+        )
 
         async def answer(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
-            return await self._answer(request, name, asked, _as_csv if dict(asked)["format"] == "csv" else _as_json)
+            return await self._answer(request, name, asked, _as_csv if vars(asked)["format"] == "csv" else _as_json)
 
-        success = {"model": answer_type(method), "headers": _PAGE_HEADERS, "content": {"text/csv": {}}}
+        kind = answer_type(method) | answer_type(_BY_CONCRETENESS) if name == "rank" else answer_type(method)
+        success = {"model": kind, "headers": _PAGE_HEADERS, "content": {"text/csv": {}}}
         self.router.get(f"/api/{name}", responses={200: success}, **_described(name, method, "questions"))(answer)
 
     def _add_figure(self, name: str) -> None:
-        model = parameters(QUESTIONS[name][0], self._helps.get(name, {}))
+        model = self._parameters(name)
 
         async def draw(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
             return await self._answer(request, name, asked, _with_panels)
@@ -116,12 +122,18 @@ class Routes:
         about = f"`answer` is what /api/{name} gives, and `panels` its figure as Vega-Lite specifications."
         self.router.get(f"/api/figures/{name}", name=f"{name} figure", description=about, tags=["figures"])(draw)
 
+    def _parameters(self, name: str, **extra: Any) -> type[BaseModel]:
+        helps = self._helps.get(name, {})
+        if name == "rank":
+            extra["by"] = Literal["drift", "concreteness"], Field("drift", description=helps.get("by"))
+        return parameters(QUESTIONS[name][0], helps, **extra)
+
     def _add_edit(self, method: str) -> None:
         name = method.replace("_", "-")
         model = parameters(method, self._helps.get(name, {}))
 
         async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
-            arguments = dict(asked)
+            arguments: dict[str, Any] = dict(asked)
             is_usages = "usages" in arguments
             job: Job = methodcaller(method, *arguments["usages"]) if is_usages else partial(ask, method, arguments)
             await self._lanes["sample"].run(job, request.is_disconnected)
@@ -130,6 +142,16 @@ class Routes:
 
     async def _answer(self, request: Request, name: str, asked: BaseModel, render: Any) -> Response:
         (method, lane), arguments = QUESTIONS[name], asked.model_dump(exclude={"format"})
+        if arguments.pop("by", None) == "concreteness":
+            method = _BY_CONCRETENESS
+            if unfit := [each for each in asked.model_dump(exclude_defaults=True) if each in _BY_DRIFT_ONLY]:
+                raise QueryError(f"{unfit[0]} goes with by=drift.")
+            arguments = {each: value for each, value in arguments.items() if each not in _BY_DRIFT_ONLY}
+        if method in ("concreteness", _BY_CONCRETENESS) and not self._norms:
+            # Left to itself the method would fetch published norms, and a request must not start a download.
+            raise QueryError("Concreteness needs norms. Start the service with `wordrift serve INDEX --norms FILE`.")
+        if method in ("clusters", "concreteness", _BY_CONCRETENESS):
+            arguments["norms"] = self._norms
         if lane == "drift" and (len(arguments["words"]) > _FEW_WORDS or arguments["method"] in CLUSTERERS):
             lane = "slow"
         reply: Reply = await self._lanes[lane].run(partial(_reply, method, arguments, render), request.is_disconnected)

@@ -53,6 +53,7 @@ class WordConcreteness(Result):
     most_abstract: Usage
     most_concrete: Usage
     notes: list[str]
+    period_labels: list[str]  # those with no usage too
 
     def rows(self) -> list[dict[str, Any]]:
         whole, plain = {"word": self.word, "score": self.score, "usages": self.scored}, self.to_json()
@@ -89,6 +90,7 @@ def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
         abstract,
         concrete,
         notes,
+        scope.labels,
     )
 
 

@@ -20,7 +20,8 @@ function pick(names) {
 export const scope = () => pick(SCOPE);
 export const scoring = () => pick([...SCOPE, ...METHOD]);
 /** A method that makes no clusters leaves them to the default. */
-export const clustering = (about) => pick(about.clusterers.includes(read("method")) ? [...SCOPE, "method", "k"] : SCOPE);
+export const clustering = (about) =>
+  pick(about.clusterers.includes(read("method")) ? [...SCOPE, "method", "k"] : SCOPE);
 
 /** An array repeats its name, and an empty value is left out. */
 export function encode(values) {
@@ -40,7 +41,8 @@ export const link = (view, values = {}) => address(view, { ...scoring(), ...valu
 export const changed = (values) => address(here().view, { ...pick([...here().parameters.keys()]), ...values });
 
 /** This view with the list of sentences open, or closed if there is no word. */
-export const sentences = (word, { cluster, period, order } = {}) => changed({ sentences: word, cluster, period, order });
+export const sentences = (word, { cluster, period, order } = {}) =>
+  changed({ sentences: word, cluster, period, order });
 
 export function go(target) {
   location.hash = target;

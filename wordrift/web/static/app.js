@@ -12,8 +12,17 @@ import { showSettings } from "./settings.js";
 import { startView } from "./start.js";
 import { wordView } from "./word.js";
 
-const VIEWS = new Map([["", startView], ["word", wordView], ["search", searchView], ["edits", editsView]]);
-const TABS = [["", "Ranking"], ["search", "Search"], ["edits", "Edits"]];
+const VIEWS = new Map([
+  ["", startView],
+  ["word", wordView],
+  ["search", searchView],
+  ["edits", editsView],
+]);
+const TABS = [
+  ["", "Ranking"],
+  ["search", "Search"],
+  ["edits", "Edits"],
+];
 const main = document.querySelector("main");
 let about, shown, subject, isStale;
 let requests = new AbortController();

@@ -1,47 +1,65 @@
 // A word's clusters: their shares over time, and a card for each that can be named and merged.
 
-import { clustering, link, sentences } from "./address.js";
+import { changed, clustering, sentences } from "./address.js";
 import { edit } from "./api.js";
-import { button, count, fill, fixed, form, h, notes, percent, problem, table } from "./dom.js";
+import { button, count, fill, form, h, notes, percent, problem, table } from "./dom.js";
 import { setLabels } from "./drawer.js";
 import { figure, numbers } from "./figure.js";
+import { traits } from "./traits.js";
 import { badge, usageItem } from "./usage.js";
 
-const label = (cluster) =>
-  cluster.name ?? ((cluster.substitutes.length ? cluster.substitutes : cluster.keywords).slice(0, 3).join(", ") || "unnamed");
+let lastEdited = 0;
 
-export function clusterShares({ answer, panels: [spec] }, periods) {
+const label = (cluster) =>
+  cluster.name ??
+  ((cluster.substitutes.length ? cluster.substitutes : cluster.keywords).slice(0, 3).join(", ") || "unnamed");
+
+export function clusterShares({ answer, panels: [spec] }) {
   const { word, clusters, counts } = answer;
   setLabels(word, clusters.map(label));
   const to = (cluster, period, ...text) => h("a.quiet", { href: sentences(word, { cluster, period }) }, text);
-  const rows = Object.entries(counts).map(([period, usages]) => [
-    period,
-    to(null, period, count(usages)),
-    ...clusters.map(({ cluster, shares }) => shares[period] > 0 && to(cluster, period, percent(shares[period]))),
-  ]);
-  rows.sort(([a], [b]) => periods.indexOf(a) - periods.indexOf(b)); // an object puts keys such as "1990" in its own order
-  const key = h("ul.key", clusters.map((each) => h("li", to(each.cluster, null, badge(each.cluster), label(each)))));
+  const rows = answer.period_labels
+    .filter((period) => counts[period] > 0)
+    .map((period) => [
+      period,
+      to(null, period, count(counts[period])),
+      ...clusters.map(({ cluster, shares }) => shares[period] > 0 && to(cluster, period, percent(shares[period]))),
+    ]);
+  const key = h(
+    "ul.key",
+    clusters.map((each) => h("li", to(each.cluster, null, badge(each.cluster), label(each)))),
+  );
   const subtitle = `${spec.title.subtitle}. Click a bar to read its sentences.`;
   return figure(
     { ...spec, title: { ...spec.title, subtitle } },
     {
-      periods,
       height: 240,
       target: ({ cluster, period }) => sentences(word, { cluster, period }),
-      more: [key, numbers(table(["Period", "Usages", ...clusters.map((each) => badge(each.cluster))], rows)), notes(answer.notes)],
+      more: [
+        key,
+        numbers(table(["Period", "Usages", ...clusters.map((each) => badge(each.cluster))], rows)),
+        notes(answer.notes),
+      ],
     },
   );
 }
 
-export function clusterCards({ word, clusters }, about) {
+export function clusterCards(answer, about) {
   const hint = "For concreteness, start the service with norms: wordrift serve INDEX --norms FILE.";
+  const cards = answer.clusters.map((cluster) => card(cluster, answer, about));
+  const divide = h("a", { href: changed({ method: "kmeans", k: 2 }) }, "Divide them with k-means");
+  // After an edit the view is drawn anew, and the keyboard returns to the card once it is in the page.
+  const edited = cards[lastEdited - 1];
+  if (edited) requestAnimationFrame(() => edited.focus({ preventScroll: true }));
+  lastEdited = 0;
   return [
-    h("div.clusters", clusters.map((cluster) => card(word, cluster, clusters, about))),
+    h("div.clusters", cards),
+    cards.length === 1 && h("p.aside.hint", "These usages form a single cluster. ", divide, " to look closer."),
     !about.has_norms && h("p.aside.hint", hint),
   ];
 }
 
-function card(word, cluster, all, about) {
+function card(cluster, { word, clusters: all, sampled, usages }, about) {
   const number = cluster.cluster;
   const editor = h("div");
 
@@ -49,6 +67,7 @@ function card(word, cluster, all, about) {
     async function save() {
       try {
         await edit(action, { ...clustering(about), word, ...values() });
+        lastEdited = Math.min(number, ...(values().clusters ?? []));
         dispatchEvent(new Event("refresh"));
       } catch (error) {
         fill(editor, fields, problem(error));
@@ -62,7 +81,12 @@ function card(word, cluster, all, about) {
   }
 
   function rename({ target }) {
-    const input = h("input", { value: cluster.name, maxlength: 200, "aria-label": "Name", placeholder: "A name, or nothing" });
+    const input = h("input", {
+      value: cluster.name,
+      maxlength: 200,
+      "aria-label": "Name",
+      placeholder: "A name, or nothing",
+    });
     open(target, input, "Save", "name-cluster", () => ({ cluster: number, name: input.value }));
   }
 
@@ -72,13 +96,11 @@ function card(word, cluster, all, about) {
     open(target, select, "Merge", "merge-clusters", () => ({ clusters: [number, Number(select.value)] }));
   }
 
-  const words = (name, list) =>
-    list.length > 0 && [h("dt", name), h("dd.words", list.map((each) => h("a.quiet", { href: link("word", { word: each }) }, each)))];
   const listed = sentences(word, { cluster: number });
   const isEarliest = (usage) => usage.id === cluster.earliest.id;
   return h(
     `article.card.cluster.colour-${(number - 1) % 8}`,
-    { "aria-label": `Cluster ${number}` },
+    { "aria-label": `Cluster ${number}`, tabindex: -1 },
     h(
       "header",
       h("h3", badge(number), h(cluster.name ? "span" : "span.unnamed", label(cluster))),
@@ -87,23 +109,16 @@ function card(word, cluster, all, about) {
       h("span.actions", button("Name…", rename), all.length > 1 && button("Merge…", merge)),
     ),
     editor,
-    h(
-      "dl.traits",
-      words("Substitutes", cluster.substitutes),
-      words("Keywords", cluster.keywords),
-      cluster.concreteness && [h("dt", "Concreteness"), h("dd", concreteness(cluster.concreteness))],
-    ),
+    traits(cluster),
     h(
       "ol.usages",
       cluster.examples.filter((usage) => !isEarliest(usage)).map((usage) => usageItem(usage)),
-      usageItem(cluster.earliest, { label: "earliest" }),
+      usageItem(cluster.earliest, { label: sampled < usages ? "earliest in the sample" : "earliest" }),
     ),
-    h("a.onward", { href: listed }, "All its sentences"),
+    h(
+      "p.onward",
+      h("a", { href: listed }, "All its sentences"),
+      h("a", { href: sentences(word, { cluster: number, order: "date" }) }, "By date"),
+    ),
   );
-}
-
-function concreteness(score) {
-  const meter = h("span.meter.scale");
-  meter.style.setProperty("--share", (score - 1) / 6);
-  return h("span.score", { title: "From 1, abstract, to 7, concrete" }, fixed(score, 1), meter, h("small", "of 7"));
 }

@@ -39,12 +39,26 @@ export function checkbox(label, checked, change) {
 }
 
 export function table(heads, rows) {
-  const head = h("tr", heads.map((each) => (each.tagName === "TH" ? each : h("th", { scope: "col" }, each))));
-  const line = ([first, ...rest]) => h("tr", h("th", { scope: "row" }, first), rest.map((each) => h("td", each)));
+  const head = h(
+    "tr",
+    heads.map((each) => (each.tagName === "TH" ? each : h("th", { scope: "col" }, each))),
+  );
+  const line = ([first, ...rest]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((each) => h("td", each)),
+    );
   return h("div.scrolls", h("table", h("thead", head), h("tbody", rows.map(line))));
 }
 
-export const notes = (texts) => (texts.length ? h("ul.notes", texts.map((text) => h("li", text))) : null);
+export const notes = (texts) =>
+  texts.length
+    ? h(
+        "ul.notes",
+        texts.map((text) => h("li", text)),
+      )
+    : null;
 export const empty = (...text) => h("p.empty", text);
 export const waiting = (text = "Loading…") => h("p.waiting", { role: "status" }, text);
 

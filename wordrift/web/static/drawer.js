@@ -13,13 +13,21 @@ drawer.addEventListener("cancel", (event) => (event.preventDefault(), close()));
 drawer.addEventListener("click", (event) => event.target === drawer && close());
 
 /** The word's view tells the drawer what its clusters are called. */
-export const setLabels = (word, names) => labels.set(word, names);
+export function setLabels(word, names) {
+  labels.set(word, names);
+  if (read("sentences") === word) drawer.querySelector(".cluster-label")?.replaceChildren(clusterLabel());
+}
+
+const clusterLabel = () => labels.get(read("sentences"))?.[read("cluster") - 1] ?? "cluster";
 
 export function showDrawer(about) {
   const [word, cluster, period] = ["sentences", "cluster", "period"].map(read);
   if (!word) return fill(drawer).close();
 
-  const orders = [["typical", "most typical first"], ["date", "earliest first"]];
+  const orders = [
+    ["typical", "most typical first"],
+    ["date", "earliest first"],
+  ];
   if (!cluster && !period) orders.push(["outliers", "most unusual first"]);
   const order = read("order") ?? (cluster ? "typical" : "date");
   function fetchPage(page) {
@@ -28,7 +36,8 @@ export function showDrawer(about) {
     return ask("examples", { ...clustering(about), word, cluster, period, by_date: order === "date", ...page });
   }
   const show = (changes) => sentences(word, { cluster, period, order, ...changes });
-  const chip = (name, ...text) => h("a.chip", { href: show({ [name]: null }), title: `Any ${name}` }, text, " ×");
+  const chip = (name, ...text) =>
+    h("a.chip", { href: show({ [name]: null }), title: `Any ${name}` }, text, h("span", "×"));
   const focused = drawer.contains(document.activeElement) && document.activeElement.matches("select");
 
   const head = h(
@@ -37,7 +46,7 @@ export function showDrawer(about) {
     button("Close", close),
     h(
       "div.settings",
-      cluster && chip("cluster", badge(Number(cluster) || 1), labels.get(word)?.[cluster - 1] ?? "cluster"),
+      cluster && chip("cluster", badge(Number(cluster) || 1), h("span.cluster-label", clusterLabel())),
       period && chip("period", period),
       menu("Order", orders, order, (chosen) => go(show({ order: chosen }))),
     ),

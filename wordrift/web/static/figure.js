@@ -25,9 +25,9 @@ export function releaseFigures() {
 
 /**
  * `target` gives the address that a mark's datum leads to, and `describe` its tooltip.
- * `periods` lines the figure up with others. `more` goes beneath it.
+ * `more` goes beneath it.
  */
-export function figure(spec, { target, describe = listed, periods, height, more } = {}) {
+export function figure(spec, { target, describe = listed, height, more } = {}) {
   const { text, subtitle } = typeof spec.title === "string" ? { text: spec.title } : spec.title;
   const canvas = h("div.canvas");
   let view;
@@ -43,7 +43,6 @@ export function figure(spec, { target, describe = listed, periods, height, more 
     await loadVega();
     const fitted = structuredClone({ ...spec, title: undefined, width, height: height ?? spec.height, padding: 2 });
     fitted.autosize = { type: "fit-x", contains: "padding" };
-    if (periods) fitted.encoding.x.scale.domain = periods;
     // The page has its own key to the clusters, which wraps and can be clicked.
     for (const layer of fitted.layer ?? []) if (layer.encoding.color) layer.encoding.color.legend = null;
     // With `ast`, Vega interprets its expressions, so the page needs no eval.

@@ -15,7 +15,12 @@ function show(found, chosen = -1) {
   const option = ({ word, usages }, place) =>
     h(
       "li",
-      { id: `completion-${place}`, role: "option", "aria-selected": String(place === active), onclick: () => open(word) },
+      {
+        id: `completion-${place}`,
+        role: "option",
+        "aria-selected": String(place === active),
+        onclick: () => open(word),
+      },
       h("span", word),
       h("small", count(usages)),
     );

@@ -3,7 +3,13 @@
 import { changed, go, here, read } from "./address.js";
 import { button, checkbox, fill, form, h, menu } from "./dom.js";
 
-const PERIODS = [["", "default"], ["year", "years"], ["decade", "decades"], ["25y", "25 years"], ["50y", "50 years"]];
+const PERIODS = [
+  ["", "automatic"],
+  ["year", "years"],
+  ["decade", "decades"],
+  ["25y", "25 years"],
+  ["50y", "50 years"],
+];
 const OWN = "own";
 const set = (values) => go(changed(values));
 
@@ -57,7 +63,11 @@ function filters(corpus) {
       class: "chip",
       "aria-label": `Remove the filter ${condition}`,
     });
-  const known = h("datalist", { id: "filters" }, suggestions.map((value) => h("option", { value })));
+  const known = h(
+    "datalist",
+    { id: "filters" },
+    suggestions.map((value) => h("option", { value })),
+  );
   return [
     form("form.field", add, h("label.field", h("span", "Filter"), input), known, h("button", "Add")),
     where.map(chip),

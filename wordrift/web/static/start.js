@@ -1,6 +1,6 @@
 // The start: the corpus over time, and the words that changed.
 
-import { link, read, remember, scope, scoring, sentences } from "./address.js";
+import { changed, go, link, read, remember, scope, scoring, sentences } from "./address.js";
 import { url } from "./api.js";
 import { button, chance, count, counted, empty, fill, fixed, h, later, menu, notes, table } from "./dom.js";
 import { figure, numbers } from "./figure.js";
@@ -12,22 +12,30 @@ const DISCOVERY = 0.05;
 const COLUMNS = [
   ["rank", "#", "Words with q < 0.05 by size of change, then the rest by evidence", false],
   ["word", "Word", null, false],
-  ["score", "Drift", "How much its usages differ between the two periods", true],
+  ["score", "Change", "How much its usages differ between the two periods", true],
   ["q", "q", "The false discovery rate at which it would be accepted", false],
   ["usages_earlier", "Earlier", "Its usages in the first period that has enough", true],
   ["usages_later", "Later", "Its usages in the last period that has enough", true],
 ];
 
+const MEASURES = [
+  ["", "drift"],
+  ["concreteness", "concreteness"],
+];
+
 export function startView({ about, ask }) {
+  const by = read("by");
+  const asked = { ...(by ? scope() : scoring()), min_count: read("min_count"), by, limit: MOST_ROWS };
+  const measure = menu("Rank by", MEASURES, by, (value) => go(changed({ by: value, kind: null })));
   return [
     h("h1", about.name),
     later("section.card", async () => corpus(await ask("figures/info", scope()))),
     h(
       "section.card",
-      h("h2", "Words that changed"),
+      h("div.settings.heading", h("h2", "Words that changed"), about.has_norms && measure),
       later(
         "div",
-        async () => ranking(await ask("rank", { ...scoring(), limit: MOST_ROWS })),
+        async () => ranking(await ask("rank", asked), asked),
         "Comparing every word. The first ranking under new settings takes a while; you can look up a word meanwhile.",
       ),
     ),
@@ -46,8 +54,9 @@ function corpus({ answer: info, panels: [spec] }) {
   return figure({ ...spec, title: { text: spec.title, subtitle } }, { height: 110, more });
 }
 
-function ranking({ answer: words, total, notes: caveats }) {
+function ranking({ answer: words, total, notes: caveats }, asked) {
   const body = h("div.ranking");
+  for (const row of words) row.kind ??= `more ${row.direction}`;
   const most = Math.max(...words.map((row) => Math.abs(row.score))) || 1;
   const kinds = [["", "all"], ...[...new Set(words.map((row) => row.kind))].sort().map((kind) => [kind, kind])];
   let length = PAGE;
@@ -102,7 +111,7 @@ function ranking({ answer: words, total, notes: caveats }) {
       "div.settings",
       h("p.aside", `${count(found)} of ${counted(total, "word")} changed with q < ${DISCOVERY}.`),
       menu("Kind", kinds, read("kind"), (kind) => (remember({ kind }), show())),
-      h("a", { href: url("rank", { ...scoring(), limit: MOST_ROWS, format: "csv" }), download: "ranking.csv" }, "CSV"),
+      h("a", { href: url("rank", { ...asked, format: "csv" }), download: "ranking.csv" }, "CSV"),
     ),
     notes(caveats),
     show(),

@@ -22,8 +22,26 @@ export function marked(usage, { expandable = true } = {}) {
     quote.focus();
   }
   const gap = () => (expandable ? button("…", expand, { class: "gap", "aria-label": "Show the whole sentence" }) : "…");
-  const left = before.length > CONTEXT ? [gap(), before.slice(-CONTEXT).join("").replace(/^\S{1,20}/, "")] : before;
-  const right = after.length > CONTEXT ? [after.slice(0, CONTEXT).join("").replace(/\S{1,20}$/, ""), gap()] : after;
+  const left =
+    before.length > CONTEXT
+      ? [
+          gap(),
+          before
+            .slice(-CONTEXT)
+            .join("")
+            .replace(/^\S{1,20}/, ""),
+        ]
+      : before;
+  const right =
+    after.length > CONTEXT
+      ? [
+          after
+            .slice(0, CONTEXT)
+            .join("")
+            .replace(/\S{1,20}$/, ""),
+          gap(),
+        ]
+      : after;
   fill(quote, left, h("mark", usage.form), right).normalize();
   return quote;
 }
@@ -87,7 +105,11 @@ export function usageList(fetchPage, { heading, waitingText, ...looks } = {}) {
     list.append(...items);
     if (offset) items[0]?.querySelector("a").focus({ preventScroll: true });
     const left = page.total - offset - PAGE;
-    const next = () => fill(foot, later("div", async () => void (await extend())));
+    const next = () =>
+      fill(
+        foot,
+        later("div", async () => void (await extend())),
+      );
     // A search has no total: there is always a next nearest.
     const hasMore = left > 0 || (!heading && page.answer.length === PAGE);
     fill(foot, hasMore && button(left > 0 ? `Show more of ${count(page.total)}` : "Show more", next));

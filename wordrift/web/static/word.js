@@ -4,7 +4,7 @@ import { clustering, link, read, scope, scoring, sentences } from "./address.js"
 import { clusterCards, clusterShares } from "./clusters.js";
 import { chance, count, counted, empty, fixed, h, later, notes, table } from "./dom.js";
 import { figure, numbers } from "./figure.js";
-import { marked, source } from "./usage.js";
+import { marked, source, usageItem } from "./usage.js";
 
 export function wordView({ about, ask }) {
   const word = read("word") ?? "";
@@ -16,18 +16,22 @@ export function wordView({ about, ask }) {
     return sections({ about, ask, word, frequency, total });
   }
   const explained = () => load().catch((error) => (error.status === 404 ? unknown(error) : Promise.reject(error)));
-  return [h("h1.headword", word || "A word"), word ? later("div.stack", explained) : empty("Type a word in the box above.")];
+  return [
+    h("h1.headword", word || "A word"),
+    word ? later("div.stack", explained) : empty("Type a word in the box above."),
+  ];
 }
 
 /** The spellings that the service suggests become links. */
 function unknown({ message }) {
   const [fact, suggestions = ""] = message.split(/(?= Did you mean )/);
-  const parts = suggestions.split('"').map((text, i) => (i % 2 ? h("a", { href: link("word", { word: text }) }, text) : text));
+  const parts = suggestions
+    .split('"')
+    .map((text, i) => (i % 2 ? h("a", { href: link("word", { word: text }) }, text) : text));
   return h("div.problem", { role: "alert" }, h("p", fact, parts));
 }
 
 function sections({ about, ask, word, frequency, total }) {
-  const periods = frequency.answer.map((row) => row.period);
   const once = (question, values) => {
     let pending;
     return () => (pending ??= ask(question, values).catch((error) => ((pending = null), Promise.reject(error))));
@@ -43,14 +47,37 @@ function sections({ about, ask, word, frequency, total }) {
   const unscored = (show) => (error) => (error.status === 422 ? show(error.message) : Promise.reject(error));
   return [
     ways,
-    later("section.verdict", () => drift().then(verdict, unscored(() => h("p", "No drift score; see below."))), "Measuring…"),
-    later("section.card.tall", async () => clusterShares(await clusters(), periods), "Finding clusters…"),
-    later("section", () => clusters().then((found) => clusterCards(found.answer, about), () => null), " "),
+    later(
+      "section.verdict",
+      () =>
+        drift().then(
+          verdict,
+          unscored((reason) => notes([reason])),
+        ),
+      "Measuring…",
+    ),
+    later("section.card.tall", async () => clusterShares(await clusters()), "Finding clusters…"),
+    later(
+      "section",
+      () =>
+        clusters().then(
+          (found) => clusterCards(found.answer, about),
+          () => null,
+        ),
+      " ",
+    ),
     h(
       "div.pair",
-      later("section.card", () => drift().then(series, unscored((reason) => [h("h2", "Drift"), empty(reason)]))),
+      later("section.card", () =>
+        drift().then(
+          series,
+          unscored(() => [h("h2", "Drift"), empty("There is no score under these settings.")]),
+        ),
+      ),
       h("section.card", rates(frequency, word)),
     ),
+    about.has_norms &&
+      later("section.card", async () => concreteness(await ask("figures/concreteness", { ...scope(), query: word }))),
     later("section.card", async () => map(await ask("figures/map", { ...clustering(about), word }))),
   ];
 }
@@ -59,10 +86,17 @@ function verdict({ answer: [drift], notes: caveats }) {
   const period = (label) => h("a", { href: sentences(drift.word, { period: label }) }, label);
   const fact = (name, value, ...detail) => h("div", h("dt", name), h("dd", h("b", value), h("small", detail)));
   const facts = [
-    fact(["Drift, ", period(drift.earlier), " to ", period(drift.later)], fixed(drift.score),
-      `95% interval ${fixed(drift.low)} to ${fixed(drift.high)}`),
-    fact("By chance", fixed(drift.null_score), `p ${drift.p < 0.001 ? "< 0.001" : `= ${chance(drift.p)}`}, `,
-      `${counted(drift.n, "usage")} a period`),
+    fact(
+      ["Drift, ", period(drift.earlier), " to ", period(drift.later)],
+      fixed(drift.score),
+      `95% interval ${fixed(drift.low)} to ${fixed(drift.high)}`,
+    ),
+    fact(
+      "By chance",
+      fixed(drift.null_score),
+      `p ${drift.p < 0.001 ? "< 0.001" : `= ${chance(drift.p)}`}, `,
+      `${counted(drift.n, "usage")} a period`,
+    ),
     drift.percentile !== null && fact("Changed more than", `${drift.percentile}%`, "of words of like frequency"),
     drift.turning_point && fact("Turning point", period(drift.turning_point), "the likeliest start of the change"),
   ];
@@ -88,7 +122,11 @@ function series({ answer: [drift], panels: [spec] }) {
 }
 
 function rates({ answer, panels: [spec] }, word) {
-  const rows = answer.map((row) => [row.period, inPeriod(word, row.period, count(row.usages)), fixed(row.per_million, 1)]);
+  const rows = answer.map((row) => [
+    row.period,
+    inPeriod(word, row.period, count(row.usages)),
+    fixed(row.per_million, 1),
+  ]);
   return figure(
     { ...spec, title: { text: spec.title, subtitle: "Click a bar to read its sentences" } },
     {
@@ -97,6 +135,25 @@ function rates({ answer, panels: [spec] }, word) {
       more: numbers(table(["Period", "Usages", "Per million"], rows)),
     },
   );
+}
+
+function concreteness({ answer, panels: [spec] }) {
+  const { word } = answer;
+  const rows = answer.periods.map((row) => [
+    row.period,
+    inPeriod(word, row.period, count(row.usages)),
+    fixed(row.score),
+  ]);
+  const ends = [
+    usageItem(answer.most_abstract, { label: "most abstract" }),
+    usageItem(answer.most_concrete, { label: "most concrete" }),
+  ];
+  const drawn = figure(spec, {
+    height: 170,
+    target: ({ period }) => sentences(word, { period }),
+    more: [numbers(table(["Period", "Usages", "Concreteness"], rows)), notes(answer.notes)],
+  });
+  return h("div.pair", drawn, h("ol.usages.plain", ends));
 }
 
 function map({ answer: points, panels, total }) {
@@ -108,7 +165,10 @@ function map({ answer: points, panels, total }) {
   };
   const drawn = points.length < total ? `A sample of ${count(points.length)} usages` : "Every usage";
   return [
-    h("div.pair", panels.map((spec) => figure(spec, options))),
+    h(
+      "div.pair",
+      panels.map((spec) => figure(spec, options)),
+    ),
     h("p.aside", `${drawn}, placed so that like contexts lie close. Point at one to read it; click for more like it.`),
   ];
 }

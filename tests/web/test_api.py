@@ -1,0 +1,177 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import click
+import pytest
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+from samples import speeches
+
+import wordrift
+from wordrift.cli import cli
+from wordrift.web import lanes, limits
+from wordrift.web.app import create_app
+from wordrift.web.routes import QUESTIONS
+
+FILES = ("norms", "items", "vectors", "regressor")
+
+
+def command(index, name, *arguments):
+    done = CliRunner().invoke(cli, [name, str(index.path), *arguments, "--format", "json"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout)
+
+
+def synopsis(name):
+    return cli.commands[name].collect_usage_pieces(click.Context(cli))
+
+
+def local(index, **options):
+    return TestClient(create_app(index, **options), base_url="http://localhost")
+
+
+def test_every_question_of_the_command_line_is_there_with_its_parameters(api, address):
+    paths = api.get(f"{address}openapi.json").json()["paths"]
+    names = {name: {each.name for each in own.params} for name, own in cli.commands.items()}
+    questions = {name for name, own in names.items() if "form" in own and "INDEX" in synopsis(name)}
+    assert questions - {"sql"} == set(QUESTIONS)
+    for name in QUESTIONS:
+        expected = names[name] - {"index", "form", "export", "plot", *FILES}
+        if name == "drift":
+            expected = expected - {"words"} | {"word"}
+        assert {each["name"] for each in paths[f"/api/{name}"]["get"]["parameters"]} == expected | {"format"}
+    described = {each["name"]: each.get("description") for each in paths["/api/usages"]["get"]["parameters"]}
+    assert described["lemma"] == "Include all inflected forms."
+
+
+@pytest.mark.parametrize(
+    ("request_line", "arguments"),
+    [
+        ("info?periods=50y", "--periods 50y"),
+        ("words?prefix=ri", "ri"),
+        ("usages?word=river&lemma=true&where=genre=news", "river --lemma --where genre=news"),
+        ("frequency?word=plane&periods=year", "plane --periods year"),
+        ("drift?word=plane", "plane"),
+        ("drift?word=plane&word=absent&seed=3&method=pairwise", "plane absent --seed 3 --method pairwise"),
+        ("rank?limit=5&offset=1", "--top 5 --offset 1"),
+        ("rank?by=concreteness&limit=3", "--by concreteness --top 3 --norms NORMS"),
+        ("clusters?word=plane", "plane --norms NORMS"),
+        ("substitutes?query=plane&period=1990s", "plane --period 1990s"),
+        ("concreteness?query=plane", "plane --norms NORMS"),
+        ("examples?word=plane&cluster=1&by_date=true", "plane --cluster 1 --by-date"),
+        ("outliers?word=plane", "plane"),
+        ("map?word=plane&limit=7", "plane --limit 7"),
+        ("search?query=plane&words=other", "plane --words other"),
+    ],
+)
+def test_the_json_is_that_of_the_command(api, served, norms_file, request_line, arguments):
+    arguments = [str(norms_file) if each == "NORMS" else each for each in arguments.split()]
+    assert api.get(request_line).json() == command(served, request_line.split("?")[0], *arguments)
+
+
+def test_without_norms_concreteness_says_how_to_get_it(index):
+    client = local(index)
+    for path in ("concreteness?query=plane", "figures/concreteness?query=plane", "rank?by=concreteness"):
+        assert "--norms FILE" in client.get(f"/api/{path}").json()["detail"]
+    assert client.get("/api/clusters?word=plane").json()["clusters"][0]["concreteness"] is None
+
+
+def test_pages_add_up_to_the_whole(api):
+    whole = api.get("usages?word=plane").json()
+    pages = [api.get("usages", params={"word": "plane", "limit": 50, "offset": offset}) for offset in (0, 50, 100)]
+    assert [usage for page in pages for usage in page.json()] == whole
+    assert {page.headers["x-total-count"] for page in pages} == {"121"}
+
+
+def test_notes_travel_in_a_header(api):
+    response = api.get("drift?word=plane&where=document=speech-0&where=document=speech-1&min_count=3")
+    assert json.loads(response.headers["x-notes"]) == response.json()[0]["notes"] != []
+
+
+def test_csv_keeps_a_formula_as_text(api):
+    assert ",'=SUM(1)" in api.get("usages?word=plane&format=csv").text.replace('"', "")
+
+
+@pytest.mark.parametrize(
+    ("request_line", "status", "reason"),
+    [
+        ("drift?word=plaen", 404, '"plane"'),
+        ("drift", 422, "word: Field required"),
+        ("drift?word=plane&periods=soon", 422, "not a period"),
+        ("drift?word=plane&perods=year", 422, "perods"),
+        ("drift?word=plane&method=kmeans&k=900", 422, "k: "),
+        ("drift?" + "word=plane&" * 101, 422, "at most 100"),
+        ("usages?word=plane&limit=1000000", 422, "20000"),
+        ("search?query=plane&offset=1000000", 422, "20,000"),
+        ("rank?by=concreteness&method=pairwise", 422, "by=drift"),
+        *((f"concreteness?query=plane&{name}=file.csv", 422, f"{name}: Extra inputs") for name in FILES),
+        ("sql?query=SELECT+1", 404, "Not Found"),
+    ],
+)
+def test_a_bad_request_is_told_why(api, request_line, status, reason):
+    response = api.get(request_line)
+    assert response.status_code == status and reason in response.json()["detail"]
+
+
+def test_too_much_work_is_refused_and_not_cut_short(index, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_ROWS", 100)
+    monkeypatch.setattr(limits, "MOST_AFFINITY_USAGES", 100)
+    client = local(index)
+    assert "120 rows" in client.get("/api/usages?word=plane").json()["detail"]
+    assert len(client.get("/api/usages?word=plane&offset=30").json()) == 90
+    assert "120 usages" in client.get("/api/examples?word=plane&method=affinity").json()["detail"]
+
+
+def test_a_question_past_the_time_limit_is_stopped(own_index):
+    with local(own_index, time_limit=0.001) as client:
+        for _ in range(3):  # more often than the lane has workers
+            response = client.get("/api/rank")
+            assert response.status_code == 422 and "--time-limit" in response.json()["detail"]
+
+
+def test_a_stuck_lane_turns_its_own_away_and_holds_up_no_other(own_index, monkeypatch):
+    entered, release = threading.Semaphore(0), threading.Event()
+    search = own_index.search
+    monkeypatch.setattr(own_index, "search", lambda **asked: entered.release() or (release.wait() and search(**asked)))
+    monkeypatch.setattr(lanes, "MOST_WAITING", 0)
+    with local(own_index) as client, ThreadPoolExecutor(3) as pool:
+        stuck = [pool.submit(client.get, "/api/search?query=plane") for _ in range(3)]
+        try:
+            assert all(entered.acquire(timeout=60) for _ in stuck)
+            assert client.get("/api/search?query=plane").status_code == 429
+            assert client.get("/api/examples?word=plane").status_code == 200
+        finally:
+            release.set()
+        assert [each.result().status_code for each in stuck] == [200] * 3
+
+
+def test_an_append_shows_without_a_restart(own_index, quick_build):
+    def counts():
+        series = client.get("/api/drift?word=plane").json()[0]["series"]
+        return sum(step["usages"] for step in series), client.get("/api/info").json()["documents"]
+
+    with local(own_index) as client:
+        assert counts() == (120, 40)
+        quick_build([each | {"id": f"new-{each['id']}"} for each in speeches(4, seed=1)], own_index.path, append=True)
+        assert counts() == (132, 44)
+
+
+def test_edits_hold_everywhere(api, served):
+    asked = {"word": "plane", "method": "kmeans", "k": 3}
+    first = api.get("usages?word=plane&limit=1").json()[0]["id"]
+    assert api.post("merge-clusters", json=asked | {"clusters": [2, 3]}).status_code == 204
+    assert api.post("name-cluster", json=asked | {"cluster": 1, "name": "first"}).status_code == 204
+    reopened = wordrift.open(served.path)
+    assert {usage.cluster for usage in reopened.examples(**asked)} == {1, 2}
+    assert api.get("clusters", params=asked).json()["clusters"][0]["name"] == "first"
+
+    assert api.post("exclude", json={"usages": [first]}).status_code == 204
+    assert first not in [usage["id"] for usage in command(served, "usages", "plane")]
+    assert [usage["id"] for usage in api.get("excluded").json()] == [first]
+    assert sum(step["usages"] for step in api.get("drift?word=plane").json()[0]["series"]) == 120
+
+    api.post("restore", json={"usages": [first]})
+    api.post("reset-clusters", json={"word": "plane"})
+    assert (reopened.edits().excluded, reopened.edits().clusters) == ([], {})
+    assert api.post("exclude", json={"usages": ["nowhere:0"]}).status_code == 422
