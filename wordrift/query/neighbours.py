@@ -27,11 +27,13 @@ def neighbours(
     *,
     within: Hits | None = None,
     without: Hits | None = None,
+    period: int | None = None,
     exact: bool = False,
 ) -> tuple[UsageSet, Floats]:
     """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
 
     `within` keeps to some usages, such as a word's, and `without` leaves some out.
+    `period`, a period's number, goes with a search of the whole scope.
     """
     snapshot, query = scope.snapshot, unit(vector).astype(np.float32)
     if within is not None and (within.total <= EXACT_ROWS or within.starts.shape[1] > 1):
@@ -42,7 +44,7 @@ def neighbours(
         passing = scope.view.listed_words if within is None else snapshot.rows
         # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
         budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 3)
-        sieve, found = _Sieve(scope, within, without), [np.empty(0, np.int64)]
+        sieve, found = _Sieve(scope, within, without, period), [np.empty(0, np.int64)]
         for batch in _every_row(snapshot) if is_scan else _nearest_cells(snapshot, query, budget):
             for number, rows in batch:
                 rows = sieve.passed(number, rows)
@@ -58,8 +60,8 @@ def neighbours(
 
 
 class _Sieve:
-    def __init__(self, scope: Scope, within: Hits | None, without: Hits | None) -> None:
-        self.scope, self.within, self.without = scope, within, without
+    def __init__(self, scope: Scope, within: Hits | None, without: Hits | None, period: int | None) -> None:
+        self.scope, self.within, self.without, self.period = scope, within, without, period
         self.tagged = [forms_tagged(scope, segment) for segment in scope.snapshot.segments] if scope.pos else None
 
     def passed(self, number: int, rows: Array) -> Array:
@@ -68,6 +70,9 @@ class _Sieve:
         segment = scope.snapshot.segments[number]
         if not scope.view.is_whole:
             rows = rows[scope.view.listed_sentences[number].take(segment.numbers("usages", "sentence").take(rows))]
+        if self.period is not None:
+            parts = segment.numbers("sentences", "part").take(segment.numbers("usages", "sentence").take(rows))
+            rows = rows[scope.view.part_periods[number].take(parts) == self.period]
         if self.tagged is not None:
             rows = rows[self.tagged[number][segment.numbers("usages", "form")[rows]]]
         if self.within is not None:
