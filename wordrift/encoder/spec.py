@@ -100,7 +100,9 @@ def _from_hub(name: str, revision: str | None, weights: bool) -> Model:
 
     try:
         cached = try_to_load_from_cache(name, "model.safetensors", revision=revision)
-        if isinstance(cached, str) and Path(cached).with_name("tokenizer.json").is_file():
+        if isinstance(cached, str) and all(
+            Path(cached).with_name(f"{n}.json").is_file() for n in ("config", "tokenizer")
+        ):
             folder = Path(cached).parent
         else:
             files = _SETTINGS_FILES + (["model*.safetensors"] if weights else [])
