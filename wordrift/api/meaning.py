@@ -102,8 +102,8 @@ def _from_index(reader: Reader, norms: Files) -> list[Example]:
 
 
 def _train(reader: Reader, examples: list[Example], out: Path, **options: Any) -> training.Report:
-    settings = {"objective": "concreteness", "model": reader.spec.model, "language": reader.language}
-    return reader.worker.run(training.finetune, examples, out, **settings | options)
+    options |= {"objective": "concreteness", "model": reader.spec.model, "language": reader.language}
+    return reader.worker.run(training.finetune, examples, out, **options)
 
 
 def _cross_validated(reader: Reader, items: list[Item], norms: Files, count: int, seed: int) -> list[float]:

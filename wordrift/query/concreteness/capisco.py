@@ -12,6 +12,7 @@ from wordrift.corpus.words import word_key
 from wordrift.encoder.tagging import keeping_tags, tagger_name
 from wordrift.errors import QueryError
 from wordrift.query.concreteness.norms import Norms
+from wordrift.query.concreteness.probe import onto_scale
 from wordrift.query.marked import Marked
 from wordrift.query.reader import Reader
 from wordrift.query.substitutes.answer import Scored, for_sentences, is_whole_word
@@ -72,7 +73,7 @@ def by_centroids(
     low, high = (group.sum(0) @ axis / max(group.any(1).sum(), 1) for group in groups[:2])
     if not (groups[0].any() and groups[1].any() and low < high):
         raise QueryError("The static vectors do not tell the most concrete rated words from the most abstract.")
-    scaled = LOWEST + (HIGHEST - LOWEST) * (groups[2] @ axis - low) / (high - low)
+    scaled = onto_scale(LOWEST + (HIGHEST - LOWEST) * (groups[2] @ axis - low) / (high - low))
     score_of = {
         word: float(score) for word, score, vector in zip(words, scaled, groups[2], strict=True) if vector.any()
     }

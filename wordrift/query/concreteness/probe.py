@@ -7,8 +7,8 @@ import numpy as np
 from wordrift.arrays import Array, Floats
 from wordrift.corpus.norms import HIGHEST, LOWEST
 
-PROBE_SHARE = 0.75  # of a rated word's value; the rest is its norm
-CONTEXT_SHARE = 0.25
+PROBE_SHARE = 2 / 3  # of a rated word's value; the rest is its norm
+CONTEXT_SHARE = 0.4
 REACH = 4  # a neighbour's weight falls by e over this many words
 STRETCH = 2.0  # averaging draws scores to the mean, and this undoes it
 SETTINGS = (PROBE_SHARE, CONTEXT_SHARE, REACH, STRETCH)
@@ -53,6 +53,10 @@ def context_values(values: Floats, sentences: Array) -> Floats:
 
 def blend(values: Floats, contexts: Floats, mean: float) -> Floats:
     mixed = (1 - CONTEXT_SHARE) * values + CONTEXT_SHARE * contexts
+    return onto_scale(mean + STRETCH * (mixed - mean))
+
+
+def onto_scale(scores: Floats) -> Floats:
+    """Bends what lies beyond 1 to 7 back within. Clipping would tie the most concrete usages."""
     middle, half = (HIGHEST + LOWEST) / 2, (HIGHEST - LOWEST) / 2
-    # Clipping would tie the most concrete usages at 7.
-    return middle + half * np.tanh((mean + STRETCH * (mixed - mean) - middle) / half)
+    return middle + half * np.tanh((scores - middle) / half)

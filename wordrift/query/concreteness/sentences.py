@@ -54,7 +54,7 @@ class Method:
                 "--method transformer and --regressor go together. "
                 "`wordrift finetune --objective concreteness` trains a regressor."
             )
-        if vectors and name in ("default", "stored", "transformer"):
+        if vectors and name not in ("norms", "centroids"):
             raise QueryError(f"The method {name} uses no --vectors; norms and centroids do.")
         loaded = load_norms(norms, language) if norms or not regressor else None
         folder, file = (Path(path) if path else None for path in (regressor, vectors))
@@ -145,6 +145,9 @@ def _scores(
             result.probe, result.context = _rounded(own), _rounded(context)
         return scores
     norms.need_own(f"The method {method.name}")
+    if method.name in ("target-norm", "sentence-norm"):
+        chosen = [own.norms[own.place : own.place + 1] if method.name == "target-norm" else own.norms for own in words]
+        return np.array([np.nanmean(ratings) if np.isfinite(ratings).any() else norms.mean for ratings in chosen])
     static = capisco.static_vectors(reader, method.vectors)
     if method.name == "centroids":
         sentences = [Marked(item.text, item.span) for item in items]
@@ -154,10 +157,8 @@ def _scores(
         results.notes += notes
         return scores
     filled = capisco.with_neighbours([own.keys for own in words], [own.norms for own in words], norms, static)
-    targets = np.array([ratings[own.place] for ratings, own in zip(filled, words, strict=True)])
-    means = np.array([ratings.mean() for ratings in filled])
     # The root brings the product back to the scale, and keeps its order.
-    return {"target-norm": targets, "sentence-norm": means, "norms": np.sqrt(targets * means)}[method.name]
+    return np.sqrt([ratings[own.place] * ratings.mean() for ratings, own in zip(filled, words, strict=True)])
 
 
 def _by_probe(
@@ -176,7 +177,7 @@ def _by_probe(
     sizes = np.array([len(own.spans) for own in words])
     values = word_values(probed, np.concatenate([own.norms for own in words]))
     contexts = context_values(values, np.repeat(np.arange(len(words)), sizes))
-    targets = starts_of(sizes)[:-1] + [own.place for own in words]
+    targets = starts_of(sizes)[:-1] + np.array([own.place for own in words], np.int64)
     return blend(values, contexts, norms.mean)[targets], probed[targets], contexts[targets]
 
 
