@@ -19,6 +19,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -29,7 +30,7 @@ import wordrift
 
 WORDRIFT = [sys.executable, "-m", "wordrift"]
 MOST_RATIO = 20
-Question = tuple[str, str]  # its name, and the word
+Question = tuple[str, str, int]  # its name, the word, and the seed
 
 
 class Reply(NamedTuple):
@@ -52,13 +53,17 @@ def served(index: Path) -> Iterator[int]:
             server.terminate()
 
 
-def client(port: int, questions: list[Question], until: float, seed: int, least: int = 0) -> list[Reply]:
+def questions_on(words: list[str], seed: int) -> list[Question]:
+    return [(name, word, seed) for word in words for name in ("drift", "drift", "frequency", "usages")]
+
+
+def client(port: int, questions: list[Question], until: float, number: int, least: int = 0) -> list[Reply]:
     """Ask without a pause, going through the questions in an order of its own."""
-    order, replies = random.Random(seed).sample(questions, len(questions)), []
+    order, replies = random.Random(number).sample(questions, len(questions)), []
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
         while time.monotonic() < until or len(replies) < least:
-            name, word = question = order[len(replies) % len(order)]
-            query, start = {"word": word} | ({"limit": 50} if name == "usages" else {}), time.monotonic()
+            name, word, seed = question = order[len(replies) % len(order)]
+            query, start = {"word": word, "seed": seed} | ({"limit": 50} if name == "usages" else {}), time.monotonic()
             try:
                 connection.request("GET", f"/api/{name}?{urlencode(query)}")
                 response = connection.getresponse()
@@ -88,34 +93,40 @@ def keep_appending(index: Path, words: list[str], sentences: int, until: float) 
     return versions
 
 
-def true_answers(version: Path, questions: set[Question]) -> dict[Question, Any]:
-    with wordrift.open(version) as index:
-        ask = {"drift": index.drifts, "frequency": index.frequency, "usages": lambda word: index.usages(word, limit=50)}
-        return {(name, word): ask[name](word).to_json() for name, word in questions}
+@cache
+def true_answer(index: wordrift.Index, question: Question) -> Any:
+    name, word, seed = question
+    ask = {"drift": index.drifts, "frequency": index.frequency, "usages": partial(index.usages, limit=50)}[name]
+    return ask(word, seed=seed).to_json()
 
 
-def check_versions(clients: list[list[Reply]], truths: list[dict[Question, Any]]) -> tuple[int, int]:
+def check_versions(clients: list[list[Reply]], versions: list[wordrift.Index]) -> tuple[int, int]:
     """How many answers fit no version, or an older one than their client had seen; and how many versions were seen."""
     mixed, seen = 0, set()
     for replies in clients:
         reached = 0
         for reply in (reply for reply in replies if reply.status == 200):
             answer = json.loads(reply.body)
-            fits = [number for number in range(reached, len(truths)) if truths[number][reply.question] == answer]
-            mixed, reached = mixed + (not fits), fits[0] if fits else reached
+            fits = (n for n in range(reached, len(versions)) if true_answer(versions[n], reply.question) == answer)
+            if (fit := next(fits, None)) is None:
+                mixed += 1
+            else:
+                reached = fit
             seen.add(reached)
     return mixed, len(seen)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("index", type=Path)
+    parser.add_argument("index", type=Path, help="one whose documents have years, not labels")
     parser.add_argument("words", nargs="+")
     parser.add_argument("--clients", type=int, default=16, choices=range(1, 65), metavar="N")
     parser.add_argument("--seconds", type=int, default=60, choices=range(1, 601), metavar="N")
     parser.add_argument("--sentences", type=int, default=150, help="in each append")
+    parser.add_argument("--same", action="store_true", help="one seed for all, so that clients can share answers")
     asked = parser.parse_args()
-    questions = [(name, word) for word in asked.words for name in ("drift", "drift", "frequency", "usages")]
+    questions = questions_on(asked.words, 0)
+    own = [questions if asked.same else questions_on(asked.words, seed) for seed in range(asked.clients)]
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(asked.clients) as pool:
         index = shutil.copytree(asked.index, Path(scratch) / "served.idx")
@@ -123,20 +134,19 @@ def main() -> None:
             client(port, questions, 0, 0, len(questions))  # starts a worker
             alone = client(port, questions, time.monotonic() + asked.seconds / 6, 0, len(questions))
             until = time.monotonic() + asked.seconds
-            running = [pool.submit(client, port, questions, until, seed) for seed in range(asked.clients)]
+            running = [pool.submit(client, port, each, until, number) for number, each in enumerate(own)]
             versions = keep_appending(index, asked.words, asked.sentences, until)
             clients = [future.result() for future in running]
-        mixed, seen = check_versions(clients, [true_answers(version, set(questions)) for version in versions])
+        mixed, seen = check_versions(clients, list(map(wordrift.open, versions)))
 
     crowd = [reply for replies in clients for reply in replies]
     errors = [reply for reply in alone + crowd if reply.status != 200]
-    one, many = ([reply for reply in replies if reply.question[0] == "drift"] for replies in (alone, crowd))
-    usual = {word: np.median([reply.seconds for reply in one if reply.question[1] == word]) for word in asked.words}
-    ratio = np.percentile([reply.seconds / usual[reply.question[1]] for reply in many], 95)
-    for label, replies in (("1 client", one), (f"{asked.clients} clients", many)):
-        median, high = np.percentile([1000 * reply.seconds for reply in replies], [50, 95])
-        print(f"drift, {label}: {len(replies):,} requests, median {median:.0f} ms, 95th percentile {high:.0f} ms")
-    print(f"95th percentile under load, over the word's median with one client: {ratio:.1f}x")
+    one, many = ([1000 * each.seconds for each in replies if each.question[0] == "drift"] for replies in (alone, crowd))
+    for label, times in (("1 client", one), (f"{asked.clients} clients", many)):
+        median, high = np.percentile(times, [50, 95])
+        print(f"drift, {label}: {len(times):,} requests, median {median:.0f} ms, 95th percentile {high:.0f} ms")
+    ratio, of_tails = np.percentile(many, 95) / np.percentile(one, [50, 95])
+    print(f"95th percentile under load: {ratio:.1f}x one client's median, {of_tails:.1f}x its 95th percentile")
     print(f"{len(crowd):,} requests during {len(versions) - 1} appends saw {seen} versions")
     print(f"{len(errors)} errors, {mixed} mixed answers", *(reply.body.decode() for reply in errors[:3]), sep="\n")
     sys.exit(bool(errors or mixed or ratio >= MOST_RATIO))

@@ -1,6 +1,8 @@
+import asyncio
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from operator import methodcaller
 
 import click
 import pytest
@@ -144,6 +146,27 @@ def test_a_stuck_lane_turns_its_own_away_and_holds_up_no_other(own_index, monkey
         finally:
             release.set()
         assert [each.result().status_code for each in stuck] == [200] * 3
+
+
+def test_equal_questions_share_a_run_unless_the_index_changed_between_them(own_index, monkeypatch):
+    release, runs = threading.Event(), []
+    lane = lanes.ProcessLane(own_index, 4, 60)
+    monkeypatch.setattr(lane, "_do", lambda job: runs.append(job) or (release.wait() and job(own_index)))
+
+    async def ask(word):
+        task = asyncio.create_task(lane.run(methodcaller("frequency", word), None))
+        await asyncio.sleep(0)
+        return task
+
+    async def ask_all():
+        tasks = [await ask(word) for word in ("plane", "plane", "river")]
+        own_index.exclude(own_index.usages("thing")[0].id)
+        tasks.append(await ask("plane"))
+        release.set()
+        return await asyncio.gather(*tasks)
+
+    first, second, other, after_edit = asyncio.run(ask_all())
+    assert first is second and after_edit is not first and other[0].word == "river" and len(runs) == 3
 
 
 def test_an_append_shows_without_a_restart(own_index, quick_build):

@@ -1,5 +1,6 @@
 """The application, and the server that runs it."""
 
+import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
@@ -67,6 +68,8 @@ def serve(app: FastAPI, host: str, port: int, announce: Callable[[int], None]) -
         ) from None
     # Without this, a body sent after its headers waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # uvicorn shuts down and then raises the signal again; as an interrupt, it lets the workers' locks be freed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener:
         announce(listener.getsockname()[1])
         # No access log, because an address may hold the token.

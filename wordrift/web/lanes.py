@@ -1,5 +1,7 @@
 """Queues that keep slow questions out of the way of quick ones."""
 
+import asyncio
+import pickle
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import BrokenExecutor
@@ -15,6 +17,7 @@ from wordrift.api.index import Index
 from wordrift.encoder.workers import Worker
 
 Job = Callable[[Index], Any]
+Check = Callable[[], Awaitable[bool]]
 MOST_WAITING = 64
 
 
@@ -24,7 +27,7 @@ class Lane:
     def __init__(self, index: Index, width: int) -> None:
         self._index, self._width = index, width
 
-    async def run(self, job: Job, is_abandoned: Callable[[], Awaitable[bool]]) -> Any:
+    async def run(self, job: Job, is_abandoned: Check) -> Any:
         must_wait = not self._places.available_tokens
         if must_wait and self._places.statistics().tasks_waiting >= MOST_WAITING:
             raise HTTPException(429, "Too many questions of this kind are waiting. Try again.", {"retry-after": "5"})
@@ -52,6 +55,25 @@ class ProcessLane(Lane):
         self._seconds, self._lock = seconds, threading.Lock()
         self._workers = [Worker() for _ in range(width)]
         self._idle = list(self._workers)  # a stack, so that no more processes start than are needed
+        self._pending: dict[object, tuple[asyncio.Task[Any], list[Check]]] = {}
+
+    async def run(self, job: Job, is_abandoned: Check) -> Any:
+        """Those who ask the same of one version at once share a run, so reloading a page costs no second worker."""
+        key = pickle.dumps(job), self._index.scope().state
+        if key not in self._pending:
+            self._pending[key] = asyncio.create_task(self._run_shared(key, job)), []
+        task, askers = self._pending[key]
+        askers.append(is_abandoned)
+        return await asyncio.shield(task)
+
+    async def _run_shared(self, key: object, job: Job) -> Any:
+        async def have_all_left() -> bool:
+            return all([await has_left() for has_left in self._pending[key][1]])
+
+        try:
+            return await super().run(job, have_all_left)
+        finally:
+            del self._pending[key]
 
     def close(self) -> None:
         for worker in self._workers:

@@ -1,8 +1,6 @@
 """The routes: a question or an edit for each method of `Index`."""
 
 import inspect
-import io
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,19 +8,16 @@ from functools import partial
 from operator import methodcaller
 from typing import Annotated, Any, Literal
 
-import msgspec
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from wordrift.api.index import Index
 from wordrift.errors import QueryError
-from wordrift.present.output import notes_of, plain, rows_of, write_csv
-from wordrift.present.specs import specs
 from wordrift.query.method_names import CLUSTERERS, METHODS
-from wordrift.query.results import Listing
 from wordrift.web.lanes import Job, Lane, ProcessLane
 from wordrift.web.limits import ask
 from wordrift.web.parameters import Help, answer_type, parameters
+from wordrift.web.replies import Render, as_csv, as_json, reply, with_panels
 
 # The name on the command line and in the address, the method, and its lane.
 QUESTIONS = {
@@ -45,7 +40,6 @@ FIGURES = ("info", "frequency", "drift", "rank", "clusters", "map", "concretenes
 EDITS = ("name_cluster", "merge_clusters", "reset_clusters", "exclude", "restore")
 _BY_CONCRETENESS, _BY_DRIFT_ONLY = "rank_by_concreteness", ("method", "k", "screen", "keep")
 _FEW_WORDS = 5
-_MOST_NOTES = 6000  # characters in a header
 
 
 @dataclass
@@ -107,7 +101,7 @@ class Routes:
         )
 
         async def answer(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
-            return await self._answer(request, name, asked, _as_csv if vars(asked)["format"] == "csv" else _as_json)
+            return await self._answer(request, name, asked, as_csv if vars(asked)["format"] == "csv" else as_json)
 
         kind = answer_type(method) | answer_type(_BY_CONCRETENESS) if name == "rank" else answer_type(method)
         success = {"model": kind, "headers": _PAGE_HEADERS, "content": {"text/csv": {}}}
@@ -117,7 +111,7 @@ class Routes:
         model = self._parameters(name)
 
         async def draw(request: Request, asked: Annotated[model, Query()]) -> Response:  # type: ignore[valid-type]
-            return await self._answer(request, name, asked, _with_panels)
+            return await self._answer(request, name, asked, with_panels)
 
         about = f"`answer` is what /api/{name} gives, and `panels` its figure as Vega-Lite specifications."
         self.router.get(f"/api/figures/{name}", name=f"{name} figure", description=about, tags=["figures"])(draw)
@@ -140,7 +134,7 @@ class Routes:
 
         self.router.post(f"/api/{name}", status_code=204, **_described(name, method, "edits"))(edit)
 
-    async def _answer(self, request: Request, name: str, asked: BaseModel, render: Any) -> Response:
+    async def _answer(self, request: Request, name: str, asked: BaseModel, render: Render) -> Response:
         (method, lane), arguments = QUESTIONS[name], asked.model_dump(exclude={"format"})
         if arguments.pop("by", None) == "concreteness":
             method = _BY_CONCRETENESS
@@ -152,37 +146,12 @@ class Routes:
             raise QueryError("Concreteness needs norms. Start the service with `wordrift serve INDEX --norms FILE`.")
         if method in ("clusters", "concreteness", _BY_CONCRETENESS):
             arguments["norms"] = self._norms
+        if lane == "quick" and arguments.get("exclude_names"):  # which reads every sentence of the word
+            lane = "sample"
         if lane == "drift" and (len(arguments["words"]) > _FEW_WORDS or arguments["method"] in CLUSTERERS):
             lane = "slow"
-        reply: Reply = await self._lanes[lane].run(partial(_reply, method, arguments, render), request.is_disconnected)
-        return Response(reply[0], headers=reply[1])
-
-
-# Rendered in the lane, so that a long answer does not stall the event loop.
-Reply = tuple[bytes, dict[str, str]]
-
-
-def _reply(method: str, arguments: dict[str, Any], render: Any, index: Index) -> Reply:
-    result = ask(method, arguments, index)
-    body, headers = render(result)
-    notes = [note[:1000] for note in notes_of(result)]
-    while len(json.dumps(notes)) > _MOST_NOTES:
-        notes.pop()
-    total = {"x-total-count": str(result.total)} if isinstance(result, Listing) else {}
-    return body, headers | total | {"x-notes": json.dumps(notes)}
-
-
-def _as_json(result: Any) -> Reply:
-    return msgspec.json.encode(plain(result)), {"content-type": "application/json"}
-
-
-def _as_csv(result: Any) -> Reply:
-    write_csv(rows_of(result), text := io.StringIO())
-    return text.getvalue().encode(), {"content-type": "text/csv; charset=utf-8"}
-
-
-def _with_panels(result: Any) -> Reply:
-    return _as_json({"answer": plain(result), "panels": specs(result)})
+        body, headers = await self._lanes[lane].run(partial(reply, method, arguments, render), request.is_disconnected)
+        return Response(body, headers=headers)
 
 
 def _described(name: str, method: str, tag: str) -> dict[str, Any]:
