@@ -143,3 +143,8 @@ def test_labelled_periods_keep_their_order_across_appends(quick_build, tmp_path)
         reading = ReadOptions(date=(f"{name}.txt={name}",))
         index = quick_build(tmp_path / f"{name}.txt", tmp_path / "i", append=True, read=reading)
     assert [(usage.period, usage.year) for usage in index.usages("plane")] == [("old", 1), ("middle", 2)]
+
+
+def test_an_index_inside_its_corpus_is_not_read(quick_build, tmp_path):
+    (tmp_path / "1905.txt").write_text("The plane landed.")
+    assert not quick_build(tmp_path, tmp_path / "inside").outcome.skipped

@@ -93,7 +93,7 @@ def _walk(
 
 def _is_index(folder: Path) -> bool:
     """An index may be written inside the corpus's folder."""
-    return (folder / "segments").is_dir() and (folder.suffix == ".idx" or (folder / "manifest.json").exists())
+    return (folder / "segments").is_dir() and any((folder / name).exists() for name in ("manifest.json", "writer.lock"))
 
 
 def _unpack(archive: Path, label: str, folder: Path) -> None:

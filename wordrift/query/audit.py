@@ -160,11 +160,16 @@ def _imbalances(periods: list[PeriodAudit]) -> Iterator[str]:
     cleanest = min((period.pieces_per_word for period in periods if period.pieces_per_word), default=0)
     if noisy := [period for period in periods if (period.pieces_per_word or 0) > cleanest * 1.1]:
         yield f"{named(noisy)}: over 10% more pieces a word than elsewhere, a sign of OCR noise or old spelling."
+    # A column that differs in every document, such as a title, says nothing about the mix.
     for name in periods[0].metadata:
         shares = {v: [p.metadata[name].get(v, 0.0) for p in periods] for q in periods for v in q.metadata[name]}
         value = max(shares, key=lambda each: (np.ptp(shares[each]), bool(each)))
         low, high = (periods[int(pick(shares[value]))] for pick in (np.argmin, np.argmax))
-        if np.ptp(shares[value]) > 0.3 and name not in ("period", "grouping"):
+        if (
+            np.ptp(shares[value]) > 0.3
+            and name not in ("period", "grouping")
+            and len(shares) < sum(p.documents for p in periods)
+        ):
             yield (
                 f'{name}="{value}" is {min(shares[value]):.0%} of {low.period} but {max(shares[value]):.0%} of '
                 f"{high.period}, which can pass for change. --where compares like with like."

@@ -18,6 +18,7 @@ from wordrift.query.sampling import scramble
 from wordrift.query.scope import Scope
 
 _PEERS, _LEAST_PEERS = 40, 10
+_LEAST_FOR_INTERVAL = 4
 _TURNING_SAMPLE = 600
 _COUNTED_DOCUMENTS = 20_000
 
