@@ -36,6 +36,7 @@ def ratings(source):
         ("Words,Length,AROU,,CNC,\n,,M,SD,M,SD\nbar,3,1,1,5,1\nbar (pub),3,1,1,7,1\n", "en", {"bar": 5}),
         ("Words,Length,Concreteness.M\ncell (jail),4,6\ncell (life),4,4\n", "en", {"cell": 5}),
         ("Ratings of 2020\n\nlemma;count;rating\nHat;90;4,5\nidea;7;1\nthe;9;NA\n", None, {"hat": 6.25, "idea": 1}),
+        ("word,mean\nhat,7\nbox,6\nidea,2\nTotal,15\n", None, {"hat": 7, "box": 6, "idea": 2}),
         ("hat,6.5\nidea,2\n", None, {"hat": 6.5, "idea": 2}),
     ],
 )

@@ -1,5 +1,6 @@
 """Concreteness norms: tables of words and ratings, read onto one scale from 1 (abstract) to 7 (concrete)."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -92,6 +93,9 @@ def read_norms(source: Source) -> NormsFile:
     rated = [(row, value) for row in rows if (value := _rating(row, word, rating)) is not None]
     if not rated:
         raise CorpusError(f'{source.path} has no number in its column "{rating}".')
+    # A spreadsheet's total would pass for a rating on a wider scale.
+    if len(rated) > 3 and math.isclose(rated[-1][1], sum(value for _, value in rated[:-1]), rel_tol=1e-3):
+        rated.pop()
     low, high = source.scale or (layout.scale if layout else _likely_scale(source.path, [v for _, v in rated]))
     if not low < high:
         raise CorpusError(f"{source.path}: a scale runs from low to high, not from {low:g} to {high:g}.")
