@@ -15,8 +15,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache, partial
@@ -57,11 +58,11 @@ def questions_on(words: list[str], seed: int) -> list[Question]:
     return [(name, word, seed) for word in words for name in ("drift", "drift", "frequency", "usages")]
 
 
-def client(port: int, questions: list[Question], until: float, number: int, least: int = 0) -> list[Reply]:
-    """Ask without a pause, going through the questions in an order of its own."""
+def client(port: int, questions: list[Question], is_over: Callable[[], bool], number: int = 0) -> list[Reply]:
+    """Go round the questions in an order of its own, without a pause and at least once."""
     order, replies = random.Random(number).sample(questions, len(questions)), []
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-        while time.monotonic() < until or len(replies) < least:
+        while len(replies) < len(order) or not is_over():
             name, word, seed = question = order[len(replies) % len(order)]
             query, start = {"word": word, "seed": seed} | ({"limit": 50} if name == "usages" else {}), time.monotonic()
             try:
@@ -131,11 +132,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(asked.clients) as pool:
         index = shutil.copytree(asked.index, Path(scratch) / "served.idx")
         with served(index) as port:
-            client(port, questions, 0, 0, len(questions))  # starts a worker
-            alone = client(port, questions, time.monotonic() + asked.seconds / 6, 0, len(questions))
-            until = time.monotonic() + asked.seconds
-            running = [pool.submit(client, port, each, until, number) for number, each in enumerate(own)]
-            versions = keep_appending(index, asked.words, asked.sentences, until)
+            client(port, questions, lambda: True)  # starts a worker
+            until, stop = time.monotonic() + asked.seconds / 6, threading.Event()
+            alone = client(port, questions, lambda: time.monotonic() > until)
+            running = [pool.submit(client, port, each, stop.is_set, number) for number, each in enumerate(own)]
+            try:
+                versions = keep_appending(index, asked.words, asked.sentences, time.monotonic() + asked.seconds)
+                time.sleep(1)  # so that the last version is asked too
+            finally:
+                stop.set()
             clients = [future.result() for future in running]
         mixed, seen = check_versions(clients, list(map(wordrift.open, versions)))
 
@@ -149,7 +154,7 @@ def main() -> None:
     print(f"95th percentile under load: {ratio:.1f}x one client's median, {of_tails:.1f}x its 95th percentile")
     print(f"{len(crowd):,} requests during {len(versions) - 1} appends saw {seen} versions")
     print(f"{len(errors)} errors, {mixed} mixed answers", *(reply.body.decode() for reply in errors[:3]), sep="\n")
-    sys.exit(bool(errors or mixed or ratio >= MOST_RATIO))
+    sys.exit(bool(errors or mixed or seen < 2 or ratio >= MOST_RATIO))
 
 
 if __name__ == "__main__":
