@@ -161,11 +161,9 @@ def _series(comparison: Comparison) -> list[Step]:
             scoring = comparison.pair_scoring(period)
         score, margin, step = scoring.measure(scoring.groups), comparison.margin(scoring), steps[period]
         floor = -math.inf if method.name == "variation-by-period" else 0.0
-        step.score, step.low, step.high = (
-            rounded(score),
-            rounded(max(floor, score - margin)),
-            rounded(score + margin),
-        )
+        step.score = rounded(score)
+        if min(map(len, scoring.groups)) >= _LEAST_FOR_INTERVAL:
+            step.low, step.high = rounded(max(floor, score - margin)), rounded(score + margin)
         step.p = significant(comparison.evidence(period).p)
     return steps
 
