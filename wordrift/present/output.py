@@ -17,9 +17,11 @@ def show(result: Any, form: str) -> None:
     elif form == "csv":
         write_csv(rows_of(result), sys.stdout)
     else:
-        from wordrift.present import meaning  # noqa: F401 (it registers its layouts)
         from wordrift.present.terminal import lines
 
+        home = type(result[0] if isinstance(result, list) and result else result).__module__
+        if "concreteness" in home or "substitutes" in home:  # no other command pays for these layouts' imports
+            from wordrift.present import meaning  # noqa: F401
         sys.stdout.writelines(f"{line}\n" for line in lines(result, sys.stdout.isatty()))
     sys.stdout.flush()
     show_notes(result)
