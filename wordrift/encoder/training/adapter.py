@@ -123,6 +123,6 @@ def _blocks(pieces: Tensor, lengths: Sequence[int]) -> list[Tensor]:
 def _attend(*qkv: Tensor) -> Tensor:
     # On a CPU the bfloat16 kernel's gradient is several times slower on sentences this short.
     with torch.autocast("cpu", enabled=False):
-        parts = ((part.float() if part.is_cpu else part).transpose(1, 2) for part in qkv)
-        attended = functional.scaled_dot_product_attention(*parts).to(qkv[0].dtype)
+        query, key, value = ((part.float() if part.is_cpu else part).transpose(1, 2) for part in qkv)
+        attended = functional.scaled_dot_product_attention(query, key, value).to(qkv[0].dtype)
     return attended.transpose(1, 2).flatten(2).flatten(0, 1)

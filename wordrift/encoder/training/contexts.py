@@ -60,9 +60,9 @@ class Contexts:
             if stop - start <= room:
                 add(start, stop, targets)
                 continue
-            for usage, first, last in targets:
+            for number, first, last in targets:
                 left = min(first, max(start, min((first + last - room) // 2, stop - room)))
-                add(left, left + room, [(usage, first, last)])
+                add(left, left + room, [(number, first, last)])
         self.lengths = np.array([len(context.ids) for context in self.items])
 
     def group(self, units: Iterable[Sequence[int]], pieces: int) -> list[list[int]]:

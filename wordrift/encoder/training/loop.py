@@ -83,7 +83,7 @@ def train(task: Task[Batch], schedule: Schedule, checkpoint: Path, progress: boo
     budget = 60 * schedule.minutes if schedule.minutes else math.inf
 
     with progress_bar(progress) as bar:
-        row = bar.add_task("Training", total=1.0, completed=history.done)
+        row = bar.add_task("Training", total=1.0)
 
         def validate(when: str) -> None:
             task.module.eval()
