@@ -14,7 +14,7 @@ RECIPES = ("default", "paper")
 PRECISIONS = ("int8", "bfloat16", "float16", "float32")  # lowest first
 TUNING_FILE = "tuning.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
-SHIPPED_TUNINGS = ("plain",)  # the default first
+SHIPPED_TUNINGS = ("senses", "plain")  # the default first
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 
 

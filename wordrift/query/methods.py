@@ -24,7 +24,7 @@ _MEASURES = {
 }
 _DEFAULT_K = 5
 # Where average linkage stops merging. Sense tuning draws usages closer together.
-_TUNED_CUT, _PLAIN_CUT = 0.47, 0.68
+_TUNED_CUT, _PLAIN_CUT = 0.5, 0.68
 
 
 @dataclass(frozen=True)
