@@ -1,7 +1,7 @@
 """Take the README's picture of the explorer from a running service.
 
 wordrift serve INDEX
-python scripts/make_picture.py 'http://127.0.0.1:8000/#/word?word=deal&periods=25y'
+python scripts/make_picture.py 'http://127.0.0.1:8000/#/word?word=energy'
 """
 
 import shutil

@@ -89,7 +89,7 @@ function verdict({ answer: [drift], notes: caveats }) {
     fact(
       ["Drift, ", period(drift.earlier), " to ", period(drift.later)],
       fixed(drift.score),
-      `95% interval ${fixed(drift.low)} to ${fixed(drift.high)}`,
+      drift.low === null ? "too few usages for an interval" : `95% interval ${fixed(drift.low)} to ${fixed(drift.high)}`,
     ),
     fact(
       "By chance",
@@ -110,7 +110,7 @@ function series({ answer: [drift], panels: [spec] }) {
     step.period,
     inPeriod(drift.word, step.period, count(step.usages)),
     fixed(step.score),
-    step.score !== null && `${fixed(step.low)} to ${fixed(step.high)}`,
+    step.low !== null && `${fixed(step.low)} to ${fixed(step.high)}`,
     chance(step.p),
   ];
   const rows = drift.series.filter((step) => step.usages).map(row);
