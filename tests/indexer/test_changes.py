@@ -7,9 +7,11 @@ from collections import namedtuple
 import filelock
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 from samples import contents, speeches
 
 import wordrift
+from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError, StoreError
 from wordrift.indexer import build
 from wordrift.store import disk, writer
@@ -121,6 +123,9 @@ def test_an_interrupted_build_resumes(quick_build, index, tmp_path, small_pieces
         wordrift.open(tmp_path / "i")
     with pytest.raises(StoreError, match=r"unfinished work on \d+ documents.*--restart"):
         quick_build(ALL[-1:], tmp_path / "i")
+    if index.info().precisions != ["float32"]:
+        with pytest.raises(StoreError, match="not float32"):
+            quick_build(ALL, tmp_path / "i", precision="float32")
     restarted = quick_build(ALL[-1:], shutil.copytree(tmp_path / "i", tmp_path / "j"), restart=True)
     assert restarted.info().documents == 1
     resumed = quick_build(ALL, tmp_path / "i")
@@ -136,8 +141,6 @@ def test_too_little_disk_is_said_first(quick_build, tmp_path, monkeypatch):
 
 
 def test_labelled_periods_keep_their_order_across_appends(quick_build, tmp_path):
-    from wordrift.corpus.options import ReadOptions
-
     for name in ("old", "middle"):
         (tmp_path / f"{name}.txt").write_text(f"The plane is {name}.\n")
         reading = ReadOptions(date=(f"{name}.txt={name}",))
@@ -148,3 +151,19 @@ def test_labelled_periods_keep_their_order_across_appends(quick_build, tmp_path)
 def test_an_index_inside_its_corpus_is_not_read(quick_build, tmp_path):
     (tmp_path / "1905.txt").write_text("The plane landed.")
     assert not quick_build(tmp_path, tmp_path / "inside").outcome.skipped
+
+
+def test_an_append_does_not_mix_labels_with_dates(quick_build, own_index, tmp_path):
+    (tmp_path / "old.txt").write_text("The plane.")
+    with pytest.raises(CorpusError, match="only a label"):
+        quick_build(tmp_path / "old.txt", own_index.path, append=True, read=ReadOptions(date=("old.txt=old",)))
+
+
+def test_a_warm_worker_reads_a_new_tuning_at_an_old_path(quick_build, tiny_model, tmp_path):
+    vectors = []
+    for sign in (1, -1):
+        tuning = {"mean": np.zeros(64, np.float32), "matrix": sign * np.eye(64, 16, dtype=np.float32)}
+        save_file(tuning, tmp_path / "tuning.safetensors", {"model": str(tiny_model)})
+        vectors.append(quick_build(ALL[:1], tmp_path / "i", model=str(tmp_path)).vectors("plane"))
+        shutil.rmtree(tmp_path / "i")
+    np.testing.assert_allclose(vectors[0], -vectors[1], atol=0.01)

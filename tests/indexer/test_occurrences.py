@@ -64,7 +64,7 @@ def test_a_long_document_keeps_its_offsets_across_parts(quick_build, tmp_path):
 
 
 def test_listed_words_keep_only_their_sentences(quick_build, index, tmp_path):
-    (tmp_path / "words.txt").write_text("\ufeffRiver\r\n\r\n")
+    (tmp_path / "words.txt").write_text("\ufeffRiver\r\n\r\ncivil service\r\n")
     few = quick_build(speeches(), tmp_path / "i", words=tmp_path / "words.txt")
     assert len(few.usages("river", lemma=True)) == 120
     assert few.frequency("river") == index.frequency("river")

@@ -104,3 +104,13 @@ def test_a_cached_ranking_is_not_reused_after_a_change(own_index):
     assert planes() == 60
     own_index.exclude(own_index.usages("plane")[0].id)
     assert planes() == 59
+
+
+def test_min_count_may_pass_the_sample_size(index):
+    assert index.drift("the", min_count=160).n == 100
+
+
+def test_a_word_from_one_document_a_period_is_said_to_be_untestable(index):
+    drift = index.drift("the", where=["document=speech-0", "document=speech-1"], unit="author", min_count=5)
+    assert drift.p == 1 and drift.low is None and "too few authors" in drift.notes[-1]
+    assert not index.drift("the").notes

@@ -114,3 +114,9 @@ def test_audit_points_out_imbalance(quick_build, tmp_path):
     assert [any(sign in warning for warning in info.warnings) for sign in ("one document", "repeats", "genre=")] == [
         True
     ] * 3
+
+
+def test_lemma_never_drops_the_word_itself(quick_build, tmp_path):
+    index = quick_build([{"year": 1900, "text": "A meeting, two meetings. Mr. Speaker, we meet."}], tmp_path / "i")
+    assert [usage.form for usage in index.usages("meeting", lemma=True)] == ["meeting", "meetings"]
+    assert [usage.form for usage in index.usages("Mr. Speaker")] == ["Mr. Speaker"]

@@ -59,3 +59,8 @@ def test_same_word_other_words_and_date_order(index):
 def test_a_sentence_needs_one_marked_word(index, query):
     with pytest.raises(QueryError, match=r"\[plane\]"):
         index.search(query)
+
+
+def test_a_word_finds_its_like_in_a_period_that_lacks_it(index):
+    assert {hit.period for hit in index.search("plane", where="document=speech-0", limit=None)} == {"1850s"}
+    assert {hit.document for hit in index.search("runway", where="document=speech-0")} == {"speech-0"}

@@ -52,7 +52,7 @@ def test_sql_sees_the_index_and_nothing_else(index):
     wanted = "word = 'plane' AND metadata['genre'] = 'news'"
     query = f"SELECT decade, count(*) AS n FROM occurrences WHERE {wanted} GROUP BY 1 ORDER BY 1"
     assert index.sql(query) == [{"decade": 1850, "n": 30}, {"decade": 1990, "n": 30}]
-    for query in (f"FROM read_text('{index.path}/manifest.json')", "DELETE FROM s0.usages"):
+    for query in (f"FROM read_text('{index.path}/manifest.json')", "DELETE FROM s0.usages", "DETACH s0; SELECT 1", ""):
         with pytest.raises(QueryError):
             index.sql(query)
 

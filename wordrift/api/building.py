@@ -47,7 +47,7 @@ def dry_run(corpus: "Sources", *, periods: str | None = None, progress: bool = T
 
 
 def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: Any) -> Any:
-    """Train an encoder for `build(model=...)`, and return a report. The options are those of `wordrift finetune`."""
+    """Train an encoder for `build(model=...)`, with the options of `wordrift finetune`."""
     from wordrift.encoder import training
 
     read, rest = split_reading(options)
@@ -61,27 +61,31 @@ def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: A
     if rest.keys() & {"index", "norms"}:
         raise ModelError("--index and --norms go with --objective concreteness.")
     with closing(Worker()) as worker:
-        return worker.run(training.finetune, items, Path(out), read_options=read, progress=progress, **rest)
+        return worker.run(
+            training.finetune, items, Path(out).expanduser(), read_options=read, progress=progress, **rest
+        )
 
 
 def verify(index: Place) -> int:
     """Check every checksum, and return the number of files. Damage is an error that names the file."""
-    read_edits(Path(index))
-    return len(open_snapshot(Path(index), verify=True).manifest.all_files()) + 1
+    read_edits(Path(index).expanduser())
+    return len(open_snapshot(Path(index).expanduser(), verify=True).manifest.all_files()) + 1
 
 
 def remove(index: Place, documents: str | Sequence[str]) -> int:
     """Take documents out by id, and return how many usages went with them."""
     from wordrift.indexer import maintain
 
-    return maintain.remove(Path(index), [documents] if isinstance(documents, str) else list(map(str, documents)))
+    return maintain.remove(
+        Path(index).expanduser(), [documents] if isinstance(documents, str) else list(map(str, documents))
+    )
 
 
 def compact(index: Place) -> tuple[int, int]:
     """Merge segments, and return how many there were and how many there are."""
     from wordrift.indexer import maintain
 
-    return maintain.compact(Path(index))
+    return maintain.compact(Path(index).expanduser())
 
 
 def split_reading(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:

@@ -1,7 +1,8 @@
 """Sentences to one vector a word: batching, pooling, projection and quantising."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,19 @@ _WINDOWS = {"default": 512, "paper": 256}
 _BATCH_PIECES = {"cpu": 512, "cuda": 65_536}
 
 
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """torch's own error would import torch into the driver."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise ModelError(
+            "The GPU has too little free memory. Set LOKY_MAX_CPU_COUNT=2 to run only one process on it."
+        ) from None
+
+
 class Encoder:
+    @_plain_errors()
     def __init__(self, spec: Spec) -> None:
         model = resolve(spec.model, spec.revision)
         self.recipe, self.device = spec.recipe, pick_device(spec.gpu)
@@ -52,10 +65,12 @@ class Encoder:
         self.window = min(self.network.window, _WINDOWS[spec.recipe])
         self.projection = (tuning["mean"].to(self.device), tuning["matrix"].to(self.device)) if tuning else None
 
+    @_plain_errors()
     def vectors(self, sentences: Sequence[Sentence]) -> Floats:
         """A float32 row for each span: projected, if the encoder has a projection."""
         return self._embed(sentences)[0].cpu().numpy()
 
+    @_plain_errors()
     def codes(self, sentences: Sequence[Sentence]) -> tuple[Array, Ints]:
         """A row for each span as an index stores it, and each span's number of pieces."""
         vectors, pieces = self._embed(sentences)
@@ -85,9 +100,9 @@ class Encoder:
             try:
                 self._fill(by_piece, sequences)
                 break
-            except torch.OutOfMemoryError as error:
+            except torch.OutOfMemoryError:
                 if self.batch_pieces <= self.window:
-                    raise ModelError("The GPU has too little free memory for even one sentence.") from error
+                    raise
                 self.batch_pieces //= 2
         sizes = pieces.word_stop - pieces.word_first
         members = torch.from_numpy(spread(pieces.word_first, sizes)).to(self.device)

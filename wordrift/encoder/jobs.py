@@ -56,8 +56,11 @@ def describe_machine(spec: Spec) -> Machine:
     precision = devices.pick_precision(device, model, spec.precision)
     operations = 24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
     rate = EFFICIENCY * devices.operations_per_second(device, precision) / operations
-    name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
-    return Machine(name, torch.cuda.device_count(), precision, config["hidden_size"], rate)
+    # torch counts a GPU that its driver is too old to run.
+    name, gpus = "CPU (torch cannot use this machine's GPU)" if torch.cuda.device_count() else "CPU", 0
+    if device.type == "cuda":
+        name, gpus = torch.cuda.get_device_name(), torch.cuda.device_count()
+    return Machine(name, gpus, precision, config["hidden_size"], rate)
 
 
 def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:

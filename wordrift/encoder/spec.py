@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,10 @@ class Model:
 
     @property
     def config(self) -> dict[str, Any]:
-        config: dict[str, Any] = json.loads((self.folder / "config.json").read_bytes())
-        return config
+        try:
+            return dict(json.loads((self.folder / "config.json").read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"The config.json of {self.name} is damaged: {error}") from None
 
     @property
     def weight_files(self) -> list[Path]:
@@ -44,6 +46,10 @@ class Spec:
     tuning: str | None = None  # file with the projection and any adapter
     precision: str | None = None  # None: the fastest that the device has
     gpu: int = 0
+    tuning_checksum: str = ""  # so that a warm worker does not take a new file at the same path for the old one
+
+    def tuned(self, folder: Path, checksum: str) -> "Spec":
+        return replace(self, tuning=str(folder / TUNING_FILE), tuning_checksum=checksum)
 
 
 def default_model(language: str) -> str:

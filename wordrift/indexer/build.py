@@ -62,7 +62,10 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
             todo, machine = spool.ledger.plan(), probing.result()
             if not todo.documents and writer.journal is None:
                 return outcome
-            shard_words = GPU_SHARD_WORDS if machine.gpus else CPU_SHARD_WORDS
+            # Unprojected vectors wait on the GPU at six times the size.
+            shard_words = (
+                GPU_SHARD_WORDS // (4 if settings.tuning == "none" else 1) if machine.gpus else CPU_SHARD_WORDS
+            )
             pool.grow(machine, math.ceil(todo.words / shard_words))
             plan = make_plan(todo, settings, machine, pool.devices)
             observer.planned(plan)
@@ -73,7 +76,7 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
                 observer.stage("Preparing the model")
                 _settle_vectors(journal, tuning, spool, pool, spec, machine, writer.folder)
             if journal.files:
-                spec = Spec(spec.model, spec.revision, spec.recipe, str(writer.folder / TUNING_FILE), spec.precision)
+                spec = spec.tuned(writer.folder, journal.files[TUNING_FILE].sha256)
             observer.stage("Embedding")
             shards = spool.shards(spool.ledger.todo(), shard_words)
             tasks = (((journal.settings, shard, writer.run_folder), words) for shard, words in shards)
@@ -109,6 +112,8 @@ def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, Fil
         journal = writer.journal
         what = f"The unfinished work in {writer.folder}"
         settings = journal.settings = check_fits(request, journal.settings, journal.files, what, _RESTART)
+        if request.precision in PRECISIONS[PRECISIONS.index(journal.precision) + 1 :]:
+            raise StoreError(f"{what} is in {journal.precision}, not {request.precision}. {_RESTART}")
         return settings, journal.files, journal.precision, None
     if writer.manifest:
         manifest = writer.manifest
@@ -135,7 +140,10 @@ def _in_label_order(documents: Iterable[Document], writer: Writer) -> Iterator[D
                     ordinals[segment.metadata(part).get("period", "")] = day // 10000
     last = max(ordinals.values(), default=0)
     for document in documents:
-        if last and document.date.precision == "label":
+        if writer.manifest and bool(last) != (document.date.precision == "label"):
+            has, other = ("labelled periods", "a date") if last else ("dates", "only a label")
+            raise CorpusError(f"{document.source} has {other}, but the index has {has}. Make them alike with --date.")
+        if last:
             year = ordinals.get(document.metadata.get("period", ""), last + document.date.first // 10000)
             document.date = Date.years(year, year)._replace(precision="label")
         yield document

@@ -175,7 +175,7 @@ def _outcome(result: Outcome, colour: bool) -> Iterator[str]:
     if result.resumed:
         yield f"An earlier run had done {result.resumed:,} of those documents, in whole or in part."
     if result.already_indexed:
-        yield f"{result.already_indexed:,} documents were in the index already."
+        yield f"{result.already_indexed:,} documents were in the index already, and keep the metadata they had."
     yield f"Skipped: {result.skipped_count:,}" + (", such as" if result.skipped else "")
     firsts = {skipped.reason: skipped.source for skipped in reversed(result.skipped)}
     yield from (printable(f"  {source}: {reason}") for reason, source in list(reversed(firsts.items()))[:5])

@@ -47,7 +47,7 @@ class Comparison:
             self.sample = fair_sample(scope, hits, drawn, TESTED, least)
             edges = np.searchsorted(self.sample.periods, [*drawn, drawn[-1] + 1]).tolist()
             self.members = {period: np.arange(*span) for period, span in zip(drawn, pairwise(edges), strict=True)}
-            short = [period for period in drawn if len(self.members[period]) < least]
+            short = [period for period in drawn if len(self.members[period]) < min(least, TESTED)]
             if not short or method.published:
                 break
             self.periods, self.repeats = [period for period in self.periods if period not in short], True
@@ -105,10 +105,19 @@ class Comparison:
             return measures.calibrated_matching(vectors, groups, units, self.scope.seed)[1]
         return float(np.mean([measure(g) for g in measures.permuted(groups, units, self.scope.seed, _PERMUTATIONS)]))
 
-    def margin(self, scoring: Scoring) -> float:
-        """Half the width of a 95% interval."""
+    def margin(self, scoring: Scoring) -> float | None:
+        """Half the width of a 95% interval, if the sample has enough usages and units to show how it varies."""
+        if any(len(group) < 4 or not np.ptp(scoring.units[group]) for group in scoring.groups):
+            return None
         halves = measures.halved(scoring.groups, scoring.units, self.scope.seed, _HALVES)
         return 2.2 * float(np.std([scoring.measure(half) for half in halves], ddof=1))  # Student's t
+
+    @property
+    def is_testable(self) -> bool:
+        """Whether any split of the sample's units could reach p < 0.05."""
+        earlier, later = (len(np.unique(self.units[self.members[self.periods[end]]])) for end in (0, -1))
+        splits = math.comb(earlier + later, min(earlier, later, 5)) / (1 + (earlier == later))
+        return min(earlier, later) > 1 and splits > 20
 
     def evidence(self, later: int | None = None) -> Evidence:
         chosen = np.concatenate([self.members[self.periods[0]], self.members[later or self.periods[-1]]])

@@ -18,7 +18,6 @@ from wordrift.query.sampling import scramble
 from wordrift.query.scope import Scope
 
 _PEERS, _LEAST_PEERS = 40, 10
-_LEAST_FOR_INTERVAL = 4
 _TURNING_SAMPLE = 600
 _COUNTED_DOCUMENTS = 20_000
 
@@ -91,6 +90,11 @@ def drift(scope: Scope, word: str, method: Method, least: int, brief: bool = Fal
         permuted="passage" if comparison.by_passage else scope.unit or "document",
         notes=coverage_notes(scope, word) + scope.view.notes + notes_on(comparison),
     )
+    if not comparison.is_testable:
+        answer.notes.append(
+            f'"{word}" comes from too few {answer.permuted}s in {answer.earlier} and {answer.later} to tell a change '
+            "from their own quirks: p cannot be small, and the score stays near its null. Try wider --periods."
+        )
     if (grouping := comparison.scoring.grouping) is not None:
         width = silhouette(comparison.scoring.vectors, grouping.labels)
         answer.clusters, answer.converged = int(grouping.labels.max()) + 1, grouping.converged
@@ -162,7 +166,7 @@ def _series(comparison: Comparison) -> list[Step]:
         score, margin, step = scoring.measure(scoring.groups), comparison.margin(scoring), steps[period]
         floor = -math.inf if method.name == "variation-by-period" else 0.0
         step.score = rounded(score)
-        if min(map(len, scoring.groups)) >= _LEAST_FOR_INTERVAL:
+        if margin is not None:
             step.low, step.high = rounded(max(floor, score - margin)), rounded(score + margin)
         step.p = significant(comparison.evidence(period).p)
     return steps

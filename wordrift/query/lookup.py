@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ FormTest = Callable[[Segment, int], bool]
 def find(scope: Scope, query: str) -> Hits:
     """The usages within the scope, which may be none. A word that the index lacks is an error."""
     variants = _variants(scope, query)
-    hits = Hits.join(scope.snapshot, [_phrase(scope, words) for words in variants])
+    hits = Hits.join(scope.snapshot, [_phrase(scope, words, query) for words in variants])
     if len(variants) > 1 and (scope.lemma or any(len(words) > 1 for words in variants)):
         usages = hits.all()  # variants may overlap
         hits = Hits.of(usages[np.unique(usages.rows, return_index=True)[1]])
@@ -78,7 +79,7 @@ def _variants(scope: Scope, query: str) -> list[list[str]]:
         if words:
             variants[tuple(words if scope.case_sensitive else map(word_key, words))] = words
     if not variants:
-        raise QueryError(f'"{query}" holds no word. Punctuation and symbols are not indexed.')
+        raise UnknownWordError(f'"{query}" holds no word. Punctuation and symbols are not indexed.')
     if sum(map(len, variants)) > _MOST_WORDS:
         raise QueryError(f"A query may have {_MOST_WORDS} words at most. To find a sentence, use `search`.")
     return list(variants.values())
@@ -109,7 +110,8 @@ def forms_tagged(scope: Scope, segment: Segment) -> Array:
     _check_tag(scope, str(scope.pos))
     tags = segment.tables["forms"]["pos"].combine_chunks().dictionary_encode()
     fits: Array = np.array([_tag_fits(tag, str(scope.pos)) for tag in tags.dictionary.to_pylist()], bool)
-    return fits[np.asarray(tags.indices)]
+    fits = fits[np.asarray(tags.indices)]
+    return fits
 
 
 def _check_tag(scope: Scope, wanted: str) -> None:
@@ -130,7 +132,8 @@ def _word(scope: Scope, typed: str, *, is_head: bool) -> Hits:
     tests: list[FormTest] = []
     if scope.lemma:
         lemmas = vocabulary.lemmas_of(key)
-        words = sorted({form for lemma in lemmas for form in vocabulary.forms_of(lemma)})
+        # "meeting" is the lemma of "meetings", although the dictionary takes it for a form of "meet".
+        words = sorted({key, *(form for lemma in lemmas for form in vocabulary.forms_of(lemma))})
         # An untagged form is here because the dictionary says so.
         tests.append(lambda segment, form: segment.strings("forms", "lemma")[form] in {"", *lemmas})
     if scope.pos and is_head:
@@ -168,12 +171,14 @@ def _ranges(scope: Scope, number: int, word: str, tests: list[FormTest]) -> Hits
     return hits
 
 
-def _phrase(scope: Scope, words: list[str]) -> Hits:
+def _phrase(scope: Scope, words: list[str], query: str) -> Hits:
     each = [_word(scope, word, is_head=place == len(words) - 1) for place, word in enumerate(words)]
     if len(each) == 1:
         return each[0]
     phrase = each[0].all()
-    for hits in each[1:]:
+    for hits, (before, after) in zip(each[1:], pairwise(words), strict=True):
+        typed = re.search(rf"{re.escape(before)}(\W*){re.escape(after)}", query)
+        joints = {"", typed[1].strip() if typed else ""}  # blanks, or the punctuation of "Mr. Speaker"
         following = hits.all()
         if not len(phrase) or not len(following):
             return Hits.join(scope.snapshot, [])
@@ -185,7 +190,7 @@ def _phrase(scope: Scope, words: list[str]) -> Hits:
         close = (gaps >= 0) & (gaps <= 16)
         phrase, following = phrase[close], following[nearest[close]]
         between = zip(phrase.sentences, phrase.ends.tolist(), following.starts.tolist(), strict=True)
-        adjacent = np.array([not re.search(r"\S", text[a:b]) for text, a, b in between], bool)
+        adjacent = np.array([text[a:b].strip() in joints for text, a, b in between], bool)
         phrase = UsageSet(scope.snapshot, np.column_stack([phrase.members, following.rows]), phrase.periods)[adjacent]
     return Hits.of(phrase)
 

@@ -44,8 +44,9 @@ def parse_marked(text: str) -> Marked:
 def index_spec(state: State) -> Spec:
     """The encoder that made this index."""
     snapshot, settings = state.snapshot, state.snapshot.settings
-    tuning = str(snapshot.folder / TUNING_FILE) if TUNING_FILE in snapshot.manifest.files else None
-    return Spec(settings.model, settings.revision, settings.recipe, tuning)
+    spec = Spec(settings.model, settings.revision, settings.recipe)
+    tuning = snapshot.manifest.files.get(TUNING_FILE)
+    return spec.tuned(snapshot.folder, tuning.sha256) if tuning else spec
 
 
 def embed_marked(state: State, sentences: list[Marked]) -> Floats:

@@ -10,7 +10,6 @@ from wordrift.query.clusterers import centres
 
 Groups = Sequence[Ints]
 
-_NULL_SPLITS = 4
 _SPREAD_WEIGHT = 0.4
 
 
@@ -42,11 +41,8 @@ def nearest_neighbour(directions: Floats, groups: Groups) -> float:
 
 def matching(directions: Floats, groups: Groups) -> float:
     """The mean distance under the best one-to-one matching. It falls as the sample grows."""
-    from scipy.optimize import linear_sum_assignment
-
     size = min(len(groups[0]), len(groups[-1]))
-    distances = 1 - directions[groups[0][:size]] @ directions[groups[-1][:size]].T
-    return float(distances[linear_sum_assignment(distances)].mean())
+    return float(_matchings(directions, np.append(groups[0][:size], groups[-1][:size])[None])[0])
 
 
 def calibrated_matching(directions: Floats, groups: Groups, units: Array, seed: int) -> tuple[float, float]:
@@ -55,10 +51,13 @@ def calibrated_matching(directions: Floats, groups: Groups, units: Array, seed: 
     Matching is the change plus a floor that grows with the word's spread and shrinks with the sample. The
     floor is measured by permutation, and replaced by a fixed share of the spread, which no size biases.
     """
-    pair = [groups[0], groups[-1]]
-    floor = np.mean([matching(directions, split) for split in permuted(pair, units, seed, _NULL_SPLITS)])
-    baseline = _SPREAD_WEIGHT * _spread(directions, pair, units)
-    return max(0.0, float(matching(directions, pair) - floor + baseline)), baseline
+    size = min(len(groups[0]), len(groups[-1]))
+    every = np.append(groups[0][:size], groups[-1][:size])
+    # A small sample's floor is noisier, and cheaper to measure again.
+    splits = _dealt(every, units, seed, min(20, max(4, 240 // size)))
+    distances = _matchings(directions, np.vstack([every, splits]))
+    baseline = _SPREAD_WEIGHT * _spread(directions[every], units[every])
+    return max(0.0, float(distances[0] - distances[1:].mean() + baseline)), baseline
 
 
 def divergence(labels: Array, groups: Groups) -> float:
@@ -79,8 +78,7 @@ def prototypes(directions: Floats, labels: Array, groups: Groups) -> float:
 def permuted(groups: Groups, units: Array, seed: int, count: int) -> Iterator[list[Ints]]:
     """Groups of the same sizes, dealt out a unit at a time."""
     every, cuts = np.concatenate(groups), np.cumsum([len(group) for group in groups[:-1]]).tolist()
-    for priorities in np.random.default_rng(seed).random((count, units.max() + 1)):
-        dealt = every[np.argsort(priorities[units[every]], kind="stable")]
+    for dealt in _dealt(every, units, seed, count):
         yield [dealt[start:stop] for start, stop in pairwise([0, *cuts, len(dealt)])]
 
 
@@ -95,9 +93,24 @@ def _nearest(earlier: Floats, later: Floats) -> float:
     return float(1 - (similarities.max(0).mean() + similarities.max(1).mean()) / 2)
 
 
-def _spread(directions: Floats, groups: Groups, units: Array) -> float:
+def _dealt(usages: Ints, units: Array, seed: int, count: int) -> Ints:
+    """A row for each shuffle of the units, with each unit's usages together."""
+    priorities = np.random.default_rng(seed).random((count, units.max() + 1))
+    return usages[np.argsort(priorities[:, units[usages]], kind="stable")]
+
+
+def _matchings(directions: Floats, orders: Ints) -> Floats:
+    """For each row of `orders`, the matching distance between its first half and its second."""
+    from scipy.optimize import linear_sum_assignment
+
+    size = orders.shape[1] // 2
+    distances = 1 - directions[orders[:, :size]] @ directions[orders[:, size:]].swapaxes(1, 2)
+    partners = np.array([linear_sum_assignment(own)[1] for own in distances])
+    means: Floats = np.take_along_axis(distances, partners[..., None], 2).mean((1, 2))
+    return means
+
+
+def _spread(vectors: Floats, units: Array) -> float:
     """The mean distance between usages of different units."""
-    every = np.concatenate(groups)
-    vectors, own = directions[every], units[every]
-    apart = own[:, None] != own
+    apart = units[:, None] != units
     return float(1 - np.vdot(apart.astype(np.float32) @ vectors, vectors) / apart.sum()) if apart.any() else 0.0

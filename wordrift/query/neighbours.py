@@ -43,7 +43,7 @@ def neighbours(
         is_scan = exact or snapshot.rows <= EXACT_ROWS
         passing = scope.view.listed_words if within is None else snapshot.rows
         # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
-        budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 3)
+        budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 4)
         sieve, found = _Sieve(scope, within, without, period), [np.empty(0, np.int64)]
         for batch in _every_row(snapshot) if is_scan else _nearest_cells(snapshot, query, budget):
             for number, rows in batch:

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import msgspec
 import numpy as np
 
 from wordrift.arrays import Array
-from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.comparison import Comparison
 from wordrift.query.drift import check_least, notes_on, rounded, significant
 from wordrift.query.evidence import false_discovery_rates
 from wordrift.query.function_words import is_function_word
+from wordrift.query.hits import Hits
 from wordrift.query.lookup import find, find_key
 from wordrift.query.method_names import SCREENS
 from wordrift.query.methods import Method
@@ -74,7 +76,7 @@ def candidates(scope: Scope, least: int) -> list[str]:
     """The words, or lemmas, that may have enough usages in two periods."""
     vocabulary = scope.state.vocabulary
     if (listed := scope.snapshot.settings.words) is not None:
-        return [word for word in listed if " " in word or vocabulary.count(word) or scope.lemma]
+        return list(listed)
     if scope.lemma:
         names, words = vocabulary.lemmas
         totals: dict[str, int] = {}
@@ -82,6 +84,13 @@ def candidates(scope: Scope, least: int) -> list[str]:
             totals[name] = totals.get(name, 0) + count
         return [name for name, total in totals.items() if total >= 2 * least]
     return [vocabulary.words[number] for number in np.flatnonzero(vocabulary.counts >= 2 * least).tolist()]
+
+
+def candidate_hits(scope: Scope, word: str) -> Hits:
+    if scope.snapshot.settings.words is not None:  # as the user typed them: phrases too, and perhaps absent
+        with suppress(UnknownWordError):
+            return find(scope, word)
+    return find_key(scope, word)
 
 
 def _rank(scope: Scope, method: Method, least: int, screen: str | None, keep: float) -> _Ranking:
@@ -114,8 +123,7 @@ def _measure(scope: Scope, words: Sequence[str], method: Method, least: int) -> 
     rows = []
     notes: dict[str, None] = {}
     for word in words:
-        hits = find(scope, word) if " " in word else find_key(scope, word)
-        comparison = Comparison(scope, hits, method, least)
+        comparison = Comparison(scope, candidate_hits(scope, word), method, least)
         if comparison.is_possible:
             p, z = comparison.evidence()
             ends = [comparison.periods[0], comparison.periods[-1]]

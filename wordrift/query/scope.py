@@ -76,6 +76,8 @@ class Scope:
             raise TypeError(f"Unknown option {min(unknown)!r}. Shared options: {', '.join(Options.__annotations__)}.")
         if not 0 <= options.get("seed", 0) < 2**32:
             raise QueryError(f"--seed must be from 0 to {2**32 - 1}.")
+        if not isinstance(options.get("periods"), str | None):
+            raise QueryError('periods is one string, such as "1810-1860,1960-2010".')
         where = options.get("where") or ()
         if isinstance(where, Mapping):
             listed = {name: v if isinstance(v, list | tuple | set) else [v] for name, v in where.items()}

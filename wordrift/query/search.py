@@ -37,7 +37,8 @@ def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: 
         return sentence.form, embed_marked(scope.state, [sentence])[0]
     try:
         if cluster is None:
-            usages = plain_sample(scope, find_some(scope, query), 500)
+            whole = replace(scope, periods=None, where=())  # so that "internet" finds its like in 1850
+            usages = plain_sample(whole, find_some(whole, query), 500)
         else:
             clustering = cluster_word(scope, query)
             usages = clustering.members(clustering.label_of(cluster))
@@ -56,13 +57,13 @@ def search(
     words: Words,
     sort: Sort,
     exact: bool,
-    limit: int,
+    limit: int | None,
     offset: int,
 ) -> Listing[Usage]:
     """Sorted by date, it gives the `limit` nearest, earliest first."""
     if words not in ("any", "same", "other") or sort not in ("similarity", "date"):
         raise QueryError("--words is any, same or other, and --sort is similarity or date.")
-    wanted = page(limit, offset)
+    wanted = page(scope.snapshot.rows if limit is None else limit, offset)
     _ = scope.view  # a bad filter fails before the model starts
     word, vector = starting_point(scope, query, usage, cluster)
     own = Hits.join(scope.snapshot, [])

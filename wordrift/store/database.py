@@ -73,6 +73,8 @@ def run_sql(segments: Sequence[Segment], query: str) -> list[dict[str, Any]]:
     """A user's query, which sees `occurrences` and `documents` across all segments."""
     with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
         try:
+            if [statement.type for statement in connection.extract_statements(query)] != [duckdb.StatementType.SELECT]:
+                raise QueryError("Give one SELECT statement. An index cannot be changed through SQL.")
             for number, segment in enumerate(segments):
                 connection.execute(f"ATTACH {_quoted(segment.folder / DATABASE)} AS s{number} (READ_ONLY)")
             # The files may be someone else's, and a view in them must not reach beyond them.

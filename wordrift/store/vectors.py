@@ -1,5 +1,6 @@
 """FAISS indices over stored codes."""
 
+import threading
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,9 @@ import numpy as np
 from wordrift.arrays import Array, Floats, Ints, unit
 from wordrift.codes import CODE_RANGE, decode
 from wordrift.store.manifest import Settings
+
+_GPU_QUERIES = 1024
+_thread = threading.local()
 
 
 @cache
@@ -39,23 +43,24 @@ def nearest(codes: Array, queries: Floats, count: int, settings: Settings) -> tu
 
 
 def knn(queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
-    index = faiss.IndexFlatIP(vectors.shape[1])
-    if len(queries) >= 1024 and count <= 1024 and gpu_count():
-        index = faiss.index_cpu_to_all_gpus(index)
+    index = _flat_index(vectors.shape[1], len(queries) if count <= 1024 else 0)
     index.add(vectors)
     found: tuple[Floats, Ints] = index.search(queries, count)
     return found
 
 
 def centroids(vectors: Floats, count: int) -> Floats:
-    means = faiss.Kmeans(
-        vectors.shape[1],
-        count,
-        niter=6,
-        spherical=True,
-        min_points_per_centroid=1,
-        gpu=gpu_count() > 0,
-    )
-    means.train(vectors)
-    found: Floats = means.centroids
+    means = faiss.Clustering(vectors.shape[1], count)
+    means.niter, means.spherical, means.min_points_per_centroid = 6, True, 1
+    means.train(vectors, _flat_index(vectors.shape[1], len(vectors)))
+    found: Floats = faiss.vector_to_array(means.centroids).reshape(count, -1)
     return found
+
+
+def _flat_index(width: int, queries: int) -> Any:
+    if queries < _GPU_QUERIES or not gpu_count():
+        return faiss.IndexFlatIP(width)
+    # Setting a GPU up costs more than a search, and threads may not share the result.
+    if not hasattr(_thread, "resources"):
+        _thread.resources = faiss.StandardGpuResources()
+    return faiss.GpuIndexFlatIP(_thread.resources, width)

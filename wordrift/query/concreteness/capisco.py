@@ -24,7 +24,7 @@ _FILLERS = 50
 _MOST_COMPONENTS = 9
 # In one dimension, "full", "diag" and "spherical" are the same model.
 _COVARIANCES = ("full", "tied")
-_UNTAGGED = "Fillers were not checked for part of speech. Install wordrift[tagger] and a spaCy model of the language."
+_UNTAGGED = "Fillers were not checked for part of speech. Install the tagger extra and a spaCy model of the language."
 
 
 def static_vectors(reader: Reader, file: Path | None) -> Static:

@@ -11,8 +11,7 @@ from wordrift.query.concreteness.words import mean_variance
 from wordrift.query.drift import check_least, significant
 from wordrift.query.evidence import false_discovery_rates
 from wordrift.query.function_words import is_function_word
-from wordrift.query.lookup import find, find_key
-from wordrift.query.rank import DISCOVERY, candidates
+from wordrift.query.rank import DISCOVERY, candidate_hits, candidates
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.query.substitutes.inflections import is_word
@@ -46,7 +45,7 @@ def rank_by_concreteness(scope: Scope, files: Files, least: int, limit: int | No
     for word in candidates(scope, least):
         if is_function_word(scope, word) or not all(map(is_word, word.split())):
             continue
-        hits = find(scope, word) if " " in word else find_key(scope, word)
+        hits = candidate_hits(scope, word)
         counts = hits.counts(len(scope.labels))
         if len(periods := np.flatnonzero(counts >= least).tolist()) < 2:
             continue
