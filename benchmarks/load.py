@@ -42,8 +42,10 @@ class Reply(NamedTuple):
 
 
 @contextmanager
-def served(index: Path) -> Iterator[int]:
-    with subprocess.Popen([*WORDRIFT, "serve", index, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+def served(index: Path, *options: str) -> Iterator[int]:
+    with subprocess.Popen(
+        [*WORDRIFT, "serve", index, "--port", "0", *options], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             line = server.stderr.readline()
             if not (match := re.search(r"127\.0\.0\.1:(\d+)", line)):

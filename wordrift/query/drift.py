@@ -104,7 +104,7 @@ def drift(scope: Scope, word: str, method: Method, least: int, brief: bool = Fal
         last = next(step for step in answer.series if step.period == answer.later)
         answer.low, answer.high = last.low, last.high
         answer.turning_point = _turning_point(comparison)
-        answer.percentile = _percentile(comparison, word, least)
+        answer.percentile = _percentile(comparison, word, least) if comparison.is_testable else None
     return answer
 
 

@@ -14,6 +14,8 @@ import numpy as np
 from wordrift.arrays import Array, Floats, unit
 
 _ENUMERATED = 2000
+# Real permutations reach p = 0.0001 up to twice as often as the plain gamma curve says. This much more skew mends that.
+_TAIL_ALLOWANCE = 1.15
 
 # The ways in which three pairs of units can overlap: how many such ways, how many units they span, and
 # their sum over a centred matrix as a * sum(x^3) + b * trace(x @ x @ x).
@@ -135,5 +137,5 @@ def _all_splits(size: int, count: int) -> Floats:
 def _gamma_tail(z: float, skewness: float) -> float:
     from scipy.special import gammaincc
 
-    shape = 4 / max(skewness, 0.05) ** 2
+    shape = 4 / max(_TAIL_ALLOWANCE * skewness, 0.05) ** 2
     return float(gammaincc(shape, max(0.0, shape + z * math.sqrt(shape))))

@@ -109,9 +109,8 @@ def forms_tagged(scope: Scope, segment: Segment) -> Array:
     """Which of a segment's forms have the scope's part of speech."""
     _check_tag(scope, str(scope.pos))
     tags = segment.tables["forms"]["pos"].combine_chunks().dictionary_encode()
-    fits: Array = np.array([_tag_fits(tag, str(scope.pos)) for tag in tags.dictionary.to_pylist()], bool)
-    fits = fits[np.asarray(tags.indices)]
-    return fits
+    fitting = [number for number, tag in enumerate(tags.dictionary.to_pylist()) if _tag_fits(tag, str(scope.pos))]
+    return np.isin(np.asarray(tags.indices), fitting)
 
 
 def _check_tag(scope: Scope, wanted: str) -> None:

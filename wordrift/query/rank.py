@@ -1,11 +1,9 @@
 """Which words changed: the whole vocabulary, gated by evidence and ordered by size."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -66,10 +64,9 @@ def rank(
 
 
 def cache_key(scope: Scope) -> object:
-    """All that an answer depends on: the index, the exclusions, the options, and this code."""
-    code = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+    """All that an answer depends on: the index, the exclusions and the options."""
     options = [getattr(scope, field.name) for field in fields(scope) if field.name != "state"]
-    return scope.snapshot.manifest, scope.state.edits.excluded, options, code.hexdigest()
+    return scope.snapshot.manifest, scope.state.edits.excluded, options
 
 
 def candidates(scope: Scope, least: int) -> list[str]:

@@ -6,6 +6,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WORDRIFT_CACHE") or platformdirs.user_cache_path("wordrift"))
 
 
+@cache
+def _code() -> str:
+    """What one version of wordrift derived is never served by another."""
+    sources = sorted(Path(__file__).parents[1].glob("**/*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
 def cached(kind: str, key: object, build: Callable[[], dict[str, Array]]) -> dict[str, Array]:
     """`build()`'s arrays, from disk if it has run before. The repr of `key` must hold all they depend on."""
-    name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    name = hashlib.sha256(repr((key, _code())).encode()).hexdigest()[:32]
     folder = cache_folder() / kind / name
     with _building[name]:
         with contextlib.suppress(OSError, ValueError, EOFError):

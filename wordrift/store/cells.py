@@ -53,7 +53,7 @@ class Coarse:
 
 def cells_of(segment: Segment, settings: Settings) -> Cells:
     """Built on first use. The key is the vectors' checksum, so an append leaves the old segments' cells valid."""
-    key = (segment.entry.files[VECTORS].sha256, _CELL_ROWS, _MOST_BRANCHES)
+    key = segment.entry.files[VECTORS].sha256
     return Cells(**cached("cells", key, lambda: _build(segment, settings)._asdict()))
 
 

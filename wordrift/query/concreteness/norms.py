@@ -19,7 +19,6 @@ from wordrift.store import disk
 from wordrift.store.cache import cache_folder, cached
 
 Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-_VERSION = 1  # of the reading of files, for the cache
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def _read(source: Source, checksum: str) -> NormsFile:
     def build() -> dict[str, Array]:
         return {"file": np.frombuffer(msgspec.msgpack.encode(read_norms(source)), np.uint8)}
 
-    stored = cached("norms-read", (_VERSION, checksum, source.path.name, *source[1:]), build)["file"]
+    stored = cached("norms-read", (checksum, source.path.name, *source[1:]), build)["file"]
     return msgspec.msgpack.decode(stored.data, type=NormsFile)
 
 

@@ -11,7 +11,6 @@ PROBE_SHARE = 2 / 3  # of a rated word's value; the rest is its norm
 CONTEXT_SHARE = 0.4
 REACH = 4  # a neighbour's weight falls by e over this many words
 STRETCH = 2.0  # averaging draws scores to the mean, and this undoes it
-SETTINGS = (PROBE_SHARE, CONTEXT_SHARE, REACH, STRETCH)
 _PENALTY = 0.1
 
 

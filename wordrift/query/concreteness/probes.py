@@ -46,7 +46,7 @@ def index_probe(scope: Scope, norms: Norms) -> Probe:
         kept = np.s_[:: 1 + len(usages) * scope.snapshot.settings.dimensions // 30_000_000]
         return fit_probe(usages[kept].vectors(), ratings[rated][owners[kept]])._asdict()
 
-    return Probe(**cached("probes", (scope.snapshot.manifest, norms.key, _USAGES_A_WORD), build))
+    return Probe(**cached("probes", (scope.snapshot.manifest, norms.key), build))
 
 
 def list_probe(reader: Reader, norms: Norms) -> Probe:
@@ -60,8 +60,7 @@ def list_probe(reader: Reader, norms: Norms) -> Probe:
         return fit_probe(reader.embed(list(_lists(words))), ratings)._asdict()
 
     tuning = reader.spec.tuning and disk.checksum(model.folder / reader.spec.tuning)
-    settings = (_LISTED_WORDS, _MOST_PASSES, _LIST_LENGTH, _LIST_SPREAD)
-    return Probe(**cached("probes", (model.revision, reader.spec.recipe, tuning, norms.key, settings), build))
+    return Probe(**cached("probes", (model.revision, reader.spec.recipe, tuning, norms.key), build))
 
 
 def _in_order(norms: dict[str, Norm]) -> tuple[list[str], Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 from wordrift.arrays import Array, Floats
 from wordrift.codes import decode
 from wordrift.query.concreteness.norms import Norms
-from wordrift.query.concreteness.probe import SETTINGS, blend, context_values, word_values
+from wordrift.query.concreteness.probe import blend, context_values, word_values
 from wordrift.query.concreteness.probes import index_probe, vocabulary_norms
 from wordrift.query.scope import Scope
 from wordrift.query.usage_set import UsageSet
@@ -23,7 +23,7 @@ def stored_scores(scope: Scope, norms: Norms) -> Callable[[UsageSet], Floats]:
 
     @cache
     def of_segment(number: int) -> Array:
-        key = (scope.snapshot.manifest, number, norms.key, SETTINGS)
+        key = (scope.snapshot.manifest, number, norms.key)
         return cached("concreteness", key, partial(_score_segment, scope, norms, number))["scores"]
 
     def scores(usages: UsageSet) -> Floats:

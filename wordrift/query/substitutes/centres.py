@@ -59,7 +59,7 @@ def centres_of(state: State) -> Centres:
         texts = Strings.pack([*words, *map(vocabulary.guess, words)])
         return texts | {"vectors": (unit(sums) * (counts / (counts + 0.5))).astype(np.float32)}
 
-    arrays = cached("word-centres", (state.snapshot.manifest, _MOST_WORDS, _USAGES), build)
+    arrays = cached("word-centres", state.snapshot.manifest, build)
     offsets, count = arrays["offsets"], len(arrays["vectors"])
     return Centres(
         Strings(offsets[: count + 1], arrays["data"]), Strings(offsets[count:], arrays["data"]), arrays["vectors"]
