@@ -78,7 +78,7 @@ def _load(sources: tuple[tuple[Source, str], ...], language: str) -> Norms:
         _merged([file for file, own in zip(files, languages, strict=True) if own != language]),
         [file.name for file in files],
         notes,
-        (_VERSION, language, sorted(repr((checksum, *source[1:])) for source, checksum in sources)),
+        (language, sorted(repr((checksum, *source[1:])) for source, checksum in sources)),
     )
 
 
