@@ -39,7 +39,7 @@ def words(document, language="en"):
 
 
 def tagged(document):
-    return [(document.text[token.start : token.end], token.lemma, token.pos) for token in document.tokens]
+    return [(document.text[start:end], lemma, pos) for start, end, lemma, pos in document.tokens]
 
 
 def year(number: int) -> Date:

@@ -211,7 +211,7 @@ def test_a_long_document_object_keeps_its_tokens():
     tokens = [Token(start, start + 5, "x") for start in range(0, 120_000, 6)]
     found = documents([Document("a", year(1905), "ab cd " * 20_000, tokens=tokens)])
     assert len(found) == 3
-    assert [part.text[t.start : t.end] for part in found for t in part.tokens] == ["ab cd"] * 20_000
+    assert [part.text[start:end] for part in found for start, end, _, _ in part.tokens] == ["ab cd"] * 20_000
 
 
 def test_table_rows_of_a_word_list(tmp_path):

@@ -168,7 +168,7 @@ def test_an_endless_sentence_is_cut_between_words():
 def test_given_sentences_and_tokens_are_kept():
     given = document("New York. is big", sentences=[(0, 12), (13, 16)], tokens=[Token(0, 8), Token(13, 16, "big")])
     assert words(given) == [["New York"], ["big"]]
-    assert split(given)[1].tokens[0].lemma == "big"
+    assert split(given)[1].tokens[0][2] == "big"
 
 
 def test_marked_maps_spans_that_overlap():

@@ -35,6 +35,10 @@ class Token(NamedTuple):
     pos: str | None = None
 
 
+# Readers make plain tuples in a Token's order: the garbage collector does not have to track those.
+TokenFields = tuple[int, int, str | None, str | None]
+
+
 @dataclass(slots=True)
 class Document:
     """A document, or the part of a long one that starts `offset` characters in."""
@@ -46,7 +50,7 @@ class Document:
     source: str = ""  # file and line, for messages
     offset: int = 0
     sentences: list[Span] | None = None  # where the source gives its own bounds
-    tokens: list[Token] | None = None  # where the source gives its own words: only these are indexed
+    tokens: list[TokenFields] | None = None  # where the source gives its own words: only these are indexed
 
 
 class Skipped(NamedTuple):
@@ -63,4 +67,4 @@ class Sentence(NamedTuple):
     model_text: str
     model_spans: Sequence[Span]
     after_gap: bool = False  # text is missing before it, so no context may reach back
-    tokens: Sequence[Token] | None = None  # one for each span, for lemmas and tags
+    tokens: Sequence[TokenFields] | None = None  # one for each span, for lemmas and tags

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 
-from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Token
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document
 
 # Best first. Each matches up to the last such place: a paragraph, a sentence, a line, a word.
 _BREAKS = [
@@ -74,7 +74,8 @@ def _part_end(document: Document, start: int) -> int:
         return sentences[last][0]
     end = cut_point(text, start, len(text), PART_CHARACTERS)
     last = bisect_left(tokens, end, key=_START) - 1
-    return tokens[last].start if last >= 0 and start < tokens[last].start < end < tokens[last].end else end
+    first, stop = tokens[last][:2] if last >= 0 else (start, start)
+    return first if start < first < end < stop else end
 
 
 def _slice(document: Document, start: int, end: int) -> Document:
@@ -84,8 +85,8 @@ def _slice(document: Document, start: int, end: int) -> Document:
         sentences = [(max(first, start) - start, min(last, end) - start) for first, last in within]
     if tokens is not None:
         tokens = tokens[bisect_left(tokens, start, key=_START) : bisect_left(tokens, end, key=_START)]
-        if start or (tokens and tokens[-1].end > end):
-            tokens = [Token(first - start, min(last, end) - start, lemma, pos) for first, last, lemma, pos in tokens]
+        if start or (tokens and _END(tokens[-1]) > end):
+            tokens = [(first - start, min(last, end) - start, lemma, pos) for first, last, lemma, pos in tokens]
     text = document.text[start:end]
     return replace(document, text=text, offset=document.offset + start, sentences=sentences, tokens=tokens)
 

@@ -10,7 +10,7 @@ from wordrift.corpus import columns
 from wordrift.corpus.columns import Record, RecordDates
 from wordrift.corpus.dating import Dater
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skipped, Span, Token
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skipped, Span, Token, TokenFields
 from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.parts import content_id, divide
 from wordrift.corpus.tables import Skip
@@ -90,7 +90,7 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
     offset = length = 0
     pieces: list[str] = []
     bounds: list[Span] = []
-    tokens: list[Token] = []
+    tokens: list[TokenFields] = []
     untagged: list[Span] = []
     has_sentences = has_tokens = False
 
@@ -126,15 +126,14 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
         yield so_far()
 
 
-def _spell_out(run: Tagged, start: int, tokens: list[Token]) -> str:
+def _spell_out(run: Tagged, start: int, tokens: list[TokenFields]) -> str:
     """The run's text. Its words join `tokens`, with no Python-level loop: corpora have billions."""
     forms = run.forms
     lengths = list(map(len, forms))
     steps = map(add, lengths, repeat(1) if run.spaces is None else map(len, run.spaces))
     starts = list(accumulate(steps, initial=start))
     fields = zip(starts, map(add, starts, lengths), run.lemmas, run.tags, strict=False)
-    words = compress(fields, map(_IS_WORD.__getitem__, forms))
-    tokens.extend(map(tuple.__new__, repeat(Token), words))
+    tokens.extend(compress(fields, map(_IS_WORD.__getitem__, forms)))
     if run.spaces is None:
         return " ".join([*forms, ""])
     pieces = [""] * (2 * len(forms))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from wordrift.corpus.model import Document, Sentence, Span, Token
+from wordrift.corpus.model import Document, Sentence, Span, TokenFields
 from wordrift.corpus.parts import cut_point
 from wordrift.corpus.spelling import blank_markup, normalise
 from wordrift.corpus.words import base_language, word_spans
@@ -24,7 +24,7 @@ def split(document: Document, language: str = "en") -> list[Sentence]:
     """The sentences that hold at least one word, in order."""
     text, tokens = document.text, document.tokens
     readable = blank_markup(text) if tokens is None else text
-    token_starts = [token.start for token in tokens or ()]
+    token_starts = [token[0] for token in tokens or ()]
     sentences = []
     after_gap = False
     for start, end, follows_gap in _bounds(readable, document.sentences, language):
@@ -32,14 +32,14 @@ def split(document: Document, language: str = "en") -> list[Sentence]:
         plain = readable[start:end].lstrip()
         start = end - len(plain)
         plain = plain.rstrip()
-        own: list[Token] | None = None
+        own: list[TokenFields] | None = None
         if tokens is None:
             spans = word_spans(plain, language)
         else:
             own = tokens[bisect_left(token_starts, start) : bisect_left(token_starts, start + len(plain))]
-            if own and own[-1].end > start + len(plain):
-                plain = text[start : own[-1].end]
-            spans = [(token.start - start, token.end - start) for token in own]
+            if own and (last := own[-1][1]) > start + len(plain):
+                plain = text[start:last]
+            spans = [(left - start, right - start) for left, right, _, _ in own]
         if spans:
             written = plain if readable is text else text[start : start + len(plain)]
             sentences.append(Sentence(start, written, spans, *normalise(plain, spans), after_gap, own))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wordrift.corpus.model import Date, Document, Token
+from wordrift.corpus.model import Date, Document, TokenFields
 from wordrift.corpus.words import word_spans
 from wordrift.corpus.wug import Use
 
@@ -37,6 +37,6 @@ def documents(uses: Sequence[Use], language: str) -> Iterator[Document]:
         others = [(a, b) for a, b in word_spans(use.context, language) if left <= a and b <= right]
         spans = [(a, b) for a, b in others if b <= start or a >= end] + [(start, end)] * (start < end)
         date = Date.years(ordinals[use.grouping], ordinals[use.grouping])._replace(precision="label")
-        tokens = [Token(*span) for span in sorted(spans)]
+        tokens: list[TokenFields] = [(*span, None, None) for span in sorted(spans)]
         metadata = {"period": use.grouping}
         yield Document(document_id(use), date, use.context, metadata, sentences=[(left, right)], tokens=tokens)

@@ -99,7 +99,7 @@ def _wanted(entries: tuple[str, ...], language: str) -> Callable[[Sentence], boo
     def holds(sentence: Sentence) -> bool:
         words = {word_key(sentence.text[start:end]) for start, end in sentence.spans}
         words |= {lemma_of(word, language) for word in words}
-        words |= {word_key(token.lemma) for token in sentence.tokens or () if token.lemma}
+        words |= {word_key(lemma) for _, _, lemma, _ in sentence.tokens or () if lemma}
         return not single.isdisjoint(words) or any(phrase <= words for phrase in longer)
 
     return holds
@@ -123,7 +123,7 @@ def tabulate(
             written += [text[start:end] for start, end in sentence.spans]
         else:
             pairs = zip(sentence.spans, sentence.tokens, strict=True)
-            written += [(text[a:b], word_key(token.lemma or ""), token.pos or "") for (a, b), token in pairs]
+            written += [(text[a:b], word_key(lemma or ""), pos or "") for (a, b), (_, _, lemma, pos) in pairs]
     numbers = {form: number for number, form in enumerate(dict.fromkeys(written))}
     forms = [(form, "", "") if isinstance(form, str) else form for form in numbers]
     sentence_columns = [
