@@ -39,7 +39,7 @@ def pick_precision(device: torch.device, model: Model, at_least: str | None) -> 
 def operations_per_second(device: torch.device, precision: str) -> float:
     """The whole device's rate on a product of the encoder's shape."""
     torch.set_num_threads(1)
-    rows = 8192 if device.type == "cuda" else 128
+    rows = 8192 if device.type == "cuda" else 512
     x = torch.ones(rows, 768, dtype=getattr(torch, precision), device=device)
     weight = x.new_ones(3072, 768).t()
     times = []

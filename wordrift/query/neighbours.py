@@ -1,6 +1,8 @@
 """The usages nearest to a vector: exactly among few rows, and through the nearest cells among many."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +18,10 @@ from wordrift.store.vectors import nearest
 
 EXACT_ROWS = 100_000  # up to here a full scan is quicker than building cells
 _BREADTH = 11  # rows compared, over the square root of those that pass the filters
+_WORDS_FOLLOWED = 5
 _CHUNK = 1 << 15
+Batches = Iterator[list[tuple[int, Array]]]  # each of segments' numbers and rows in them
+_threads = ThreadPoolExecutor(os.cpu_count())  # they start on first use
 _coarse: WeakKeyDictionary[Snapshot, Coarse] = WeakKeyDictionary()
 
 
@@ -44,19 +49,43 @@ def neighbours(
         passing = scope.view.listed_words if within is None else snapshot.rows
         # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
         budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 4)
-        sieve, found = _Sieve(scope, within, without, period), [np.empty(0, np.int64)]
-        for batch in _every_row(snapshot) if is_scan else _nearest_cells(snapshot, query, budget):
-            for number, rows in batch:
-                rows = sieve.passed(number, rows)
-                budget -= len(rows)
-                found += [snapshot.bases[number] + own for own in _shortlist(snapshot, number, rows, query, count)]
-            if budget <= 0 and not is_scan:
-                break
-        usages = UsageSet(snapshot, np.concatenate(found))
+        sieve = _Sieve(scope, within, without, period)
+        if is_scan:
+            rows = _compare(sieve, _every_row(snapshot), query, count, snapshot.rows)
+        else:
+            rows = _compare(sieve, _nearest_cells(snapshot, query, budget), query, count, budget)
+            # A rare word's usages may be too few to have a cell, but they are one range of rows.
+            words = dict.fromkeys(_best(UsageSet(snapshot, rows), query, count)[0].strings("forms", "word"))
+            ranges = _rows_of_words(snapshot, list(words)[:_WORDS_FOLLOWED], 3 * budget)
+            rows = np.union1d(rows, _compare(sieve, ranges, query, count, budget))
+        usages = UsageSet(snapshot, rows)
         usages.periods = usages.gather("parts", scope.view.part_periods.__getitem__)
-    similarities = (unit(usages.vectors()) @ query).clip(-1, 1)
+    return _best(usages, query, count)
+
+
+def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats]:
+    # Not through BLAS, whose threads would cost more than they give.
+    similarities = np.einsum("ij,j->i", unit(usages.vectors()), query).clip(-1, 1)
     order = np.lexsort([usages.rows, -similarities])[:count]
     return usages[order], similarities[order]
+
+
+def _compare(sieve: "_Sieve", batches: Batches, query: Floats, count: int, budget: int) -> Array:
+    """A shortlist of the nearest rows, from as many batches as it takes for `budget` rows to pass the sieve."""
+    snapshot, found = sieve.scope.snapshot, [np.empty(0, np.int64)]
+
+    def search(piece: tuple[int, Array]) -> tuple[int, list[Array]]:
+        number, rows = piece[0], sieve.passed(*piece)
+        return len(rows), [snapshot.bases[number] + own for own in _shortlist(snapshot, number, rows, query, count)]
+
+    for batch in batches:
+        is_large = len(batch) > 1 and sum(len(rows) for _, rows in batch) > _CHUNK
+        for passed, shortlists in _threads.map(search, batch) if is_large else map(search, batch):
+            budget -= passed
+            found += shortlists
+        if budget <= 0:
+            break
+    return np.concatenate(found)
 
 
 class _Sieve:
@@ -88,18 +117,25 @@ def _shortlist(snapshot: Snapshot, number: int, rows: Array, query: Floats, coun
     for start in range(0, len(rows), _CHUNK):
         own = rows[start : start + _CHUNK].astype(np.int64)
         codes = snapshot.segments[number].codes
-        yield (
-            own
-            if len(own) <= wanted
-            else own[nearest(codes.take(own, 0), query[None], wanted, snapshot.settings)[1][0]]
-        )
+        yield (own if len(own) <= wanted else own[nearest(codes.take(own, 0), query, wanted, snapshot.settings)[1]])
 
 
-def _every_row(snapshot: Snapshot) -> Iterator[list[tuple[int, Array]]]:
-    return ([(number, np.arange(segment.entry.rows))] for number, segment in enumerate(snapshot.segments))
+def _every_row(snapshot: Snapshot) -> Batches:
+    return (
+        [(number, np.arange(segment.entry.rows, dtype=np.uint32))] for number, segment in enumerate(snapshot.segments)
+    )
 
 
-def _nearest_cells(snapshot: Snapshot, query: Floats, step: int) -> Iterator[list[tuple[int, Array]]]:
+def _rows_of_words(snapshot: Snapshot, words: list[str], most: int) -> Batches:
+    """A batch for each word that has at most `most` usages."""
+    for word in words:
+        places = ((number, segment, segment.find(word)) for number, segment in enumerate(snapshot.segments))
+        spans = [(number, s.word_rows[place : place + 2]) for number, s, place in places if place is not None]
+        if sum(stop - first for _, (first, stop) in spans) <= most:
+            yield [(number, np.arange(*span)) for number, span in spans]
+
+
+def _nearest_cells(snapshot: Snapshot, query: Floats, step: int) -> Batches:
     if snapshot not in _coarse:
         _coarse[snapshot] = Coarse(snapshot)
     return _coarse[snapshot].outwards(query, step)

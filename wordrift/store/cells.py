@@ -12,7 +12,7 @@ from wordrift.store.cache import cached
 from wordrift.store.manifest import Settings
 from wordrift.store.segment import VECTORS, Segment
 from wordrift.store.snapshot import Snapshot
-from wordrift.store.vectors import centroids, knn
+from wordrift.store.vectors import centroids, coded_index, knn, search_one
 
 _CELL_ROWS = 500
 _MOST_BRANCHES = 96
@@ -31,17 +31,22 @@ class Coarse:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._cells = [cells_of(segment, snapshot.settings) for segment in snapshot.segments]
-        self._centroids = np.concatenate([cells.centroids for cells in self._cells])
+        self._centroids = coded_index(np.concatenate([cells.centroids for cells in self._cells]))
         self._sizes = np.concatenate([np.diff(cells.bounds) for cells in self._cells])
         self._firsts = starts_of(np.array([len(cells.centroids) for cells in self._cells]))
 
     def outwards(self, query: Floats, step: int) -> Iterator[list[tuple[int, Array]]]:
         """Batches of segments' rows, nearest cells first. The first has `step` rows, and later ones grow slowly."""
-        order = np.argsort(-(self._centroids @ query))
-        reach, done = starts_of(self._sizes[order]), 0
-        while done < len(order):
-            stop = int(reach.searchsorted(reach[done] + max(step, reach[done] // 2)))
-            chosen, done = np.sort(order[done:stop]), stop
+        seen, count = np.zeros(len(self._sizes), bool), 0
+        order, taken = np.empty(0, np.int64), 0
+        while count < len(seen):
+            if not len(order):  # ranking every cell would take longer than most searches
+                ranked = search_one(self._centroids, query, min(len(seen), max(8 * count, 1 + step // 100)))[1]
+                order = ranked[~seen[ranked]]
+            reach = np.cumsum(self._sizes[order])
+            chosen, order = np.split(order, [reach.searchsorted(max(step, taken // 2)) + 1])
+            seen[chosen], count, taken = True, count + len(chosen), taken + int(self._sizes[chosen].sum())
+            chosen.sort()
             edges = chosen.searchsorted(self._firsts).tolist()
             yield [(i, self._rows(i, chosen[a:b])) for i, (a, b) in enumerate(pairwise(edges)) if a < b]
 

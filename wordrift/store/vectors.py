@@ -20,26 +20,42 @@ def gpu_count() -> int:
     return int(faiss.get_num_gpus())
 
 
-def empty_index(settings: Settings) -> Any:
+def empty_index(dimensions: int, code: str) -> Any:
     kinds = faiss.ScalarQuantizer
-    kind = kinds.QT_8bit_uniform if settings.code == "uint8" else kinds.QT_fp16
-    index = faiss.IndexScalarQuantizer(settings.dimensions, kind, faiss.METRIC_INNER_PRODUCT)
-    if settings.code == "uint8":  # the range is fixed, so there is nothing to train
+    kind = kinds.QT_8bit_uniform if code == "uint8" else kinds.QT_fp16
+    index = faiss.IndexScalarQuantizer(dimensions, kind, faiss.METRIC_INNER_PRODUCT)
+    if code == "uint8":  # the range is fixed, so there is nothing to train
         faiss.copy_array_to_vector(np.array([-CODE_RANGE, 2 * CODE_RANGE], np.float32), index.sq.trained)
         index.is_trained = True
     return index
 
 
-def nearest(codes: Array, queries: Floats, count: int, settings: Settings) -> tuple[Floats, Ints]:
-    """For each unit query, the similarities and numbers of its nearest codes, best first."""
-    count = min(count, len(codes))
-    if settings.code == "uint8" and len(queries) < 4:
-        index = empty_index(settings)
+def coded_index(directions: Floats) -> Any:
+    index = empty_index(directions.shape[1], "uint8")
+    index.add(directions)
+    return index
+
+
+def search_one(index: Any, query: Floats, count: int) -> tuple[Floats, Ints]:
+    """On one thread: waking the others takes longer than the search."""
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        similarities, numbers = index.search(query[None], count)
+    finally:
+        faiss.omp_set_num_threads(threads)
+    return similarities[0], numbers[0]
+
+
+def nearest(codes: Array, query: Floats, count: int, settings: Settings) -> tuple[Floats, Ints]:
+    """The similarities and numbers of the codes nearest to a unit query, best first."""
+    if settings.code == "uint8":
+        index = empty_index(settings.dimensions, settings.code)
         index.add_sa_codes(codes)
-        found: tuple[Floats, Ints] = index.search(queries, count)
-    else:  # decoding pays for itself over several queries, and float16 codes have no unit length
-        found = knn(queries, unit(decode(codes.view(settings.code))), count)
-    return found
+    else:  # float16 codes have no unit length
+        index = faiss.IndexFlatIP(settings.dimensions)
+        index.add(unit(decode(codes.view(settings.code))))
+    return search_one(index, query, min(count, len(codes)))
 
 
 def knn(queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:

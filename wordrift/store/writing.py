@@ -65,7 +65,7 @@ def _write_vectors(path: Path, sources: Sequence[Segment], order: Ints, settings
 
     from wordrift.store.vectors import empty_index
 
-    index = empty_index(settings)
+    index = empty_index(settings.dimensions, settings.code)
     row = np.dtype((np.void, settings.code_size))
     index.codes.resize(len(order) * row.itemsize)
     index.ntotal = len(order)
