@@ -51,7 +51,7 @@ def write(case, texts, folder):
     if case == "tiny-files":
         (folder / "files").mkdir()
         for number, text in enumerate(texts):
-            (folder / "files" / f"{1900 + number % 100}_n{number:x}z.txt").write_text(text)
+            (folder / "files" / f"{1900 + number % 100}_{number:07}.txt").write_text(text)
         return folder / "files"
     with (folder / "corpus.jsonl").open("w") as file:
         file.writelines(json.dumps({"id": n, "year": 1900 + n % 100, "text": t}) + "\n" for n, t in enumerate(texts))

@@ -17,7 +17,6 @@ from wordrift.store.snapshot import Snapshot
 from wordrift.store.vectors import nearest
 
 EXACT_ROWS = 100_000  # up to here a full scan is quicker than building cells
-_BREADTH = 11  # rows compared, over the square root of those that pass the filters
 _WORDS_FOLLOWED = 5
 _CHUNK = 1 << 15
 Batches = Iterator[list[tuple[int, Array]]]  # each of segments' numbers and rows in them
@@ -47,8 +46,9 @@ def neighbours(
     else:
         is_scan = exact or snapshot.rows <= EXACT_ROWS
         passing = scope.view.listed_words if within is None else snapshot.rows
+        # About 7,000 rows of two million, and 110,000 of a hundred million, keep recall above 0.95.
         # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
-        budget = max(int(_BREADTH * passing**0.5), 30 * count) * (1 if without is None else 4)
+        budget = max(int(0.28 * passing**0.7), 2000, 30 * count) * (1 if without is None else 4)
         sieve = _Sieve(scope, within, without, period)
         if is_scan:
             rows = _compare(sieve, _every_row(snapshot), query, count, snapshot.rows)
