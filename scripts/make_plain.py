@@ -52,9 +52,7 @@ def sample_sentences(semcor_folder: Path, wordnet_folder: Path) -> list[Sentence
 @click.argument("out", type=click.Path(path_type=Path))
 def main(semcor_folder: Path, wordnet_folder: Path, out: Path) -> None:
     model = resolve(ENGLISH_MODEL)
-    vectors = Encoder(Spec(model.name, model.revision)).vectors(
-        sample_sentences(semcor_folder, wordnet_folder)
-    )
+    vectors = Encoder(Spec(model.name, model.revision)).vectors(sample_sentences(semcor_folder, wordnet_folder))
     mean, matrix = fit_projection(vectors)
     save_file({"mean": mean, "matrix": matrix}, out, {"model": model.name, "revision": model.revision})
     click.echo(f"Fitted on {len(vectors):,} usages.")
