@@ -37,8 +37,8 @@ class Coarse:
 
     def outwards(self, query: Floats, step: int) -> Iterator[list[tuple[int, Array]]]:
         """Batches of segments' rows, nearest cells first. The first has `step` rows, and later ones grow slowly."""
-        seen, count = np.zeros(len(self._sizes), bool), 0
-        order, taken = np.empty(0, np.int64), 0
+        seen, count, taken = np.zeros(len(self._sizes), bool), 0, 0
+        order: Array = np.empty(0, np.int64)
         while count < len(seen):
             if not len(order):  # ranking every cell would take longer than most searches
                 ranked = search_one(self._centroids, query, min(len(seen), max(8 * count, 1 + step // 100)))[1]
