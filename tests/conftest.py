@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -53,7 +54,7 @@ def quick_build(worker, tiny_model):
     from wordrift.indexer.request import Observer, Request
 
     def run(corpus, out, **options):
-        outcome = build(corpus, out, Request(**{"model": str(tiny_model)} | options), Observer(), worker)
+        outcome = build(corpus, Path(out), Request(**{"model": str(tiny_model)} | options), Observer(), worker)
         index = wordrift.open(out)
         index.outcome = outcome
         return index
