@@ -43,7 +43,7 @@ def operations_per_second(device: torch.device, precision: str) -> float:
     x = torch.ones(rows, 768, dtype=getattr(torch, precision), device=device)
     weight = x.new_ones(3072, 768).t()
     times = []
-    for _ in range(4):
+    for _ in range(16):  # the best of many, since the driver is reading the corpus meanwhile
         start = time.perf_counter()
         (torch._int_mm(x, weight) if precision == "int8" else x @ weight)[0, 0].item()
         times.append(time.perf_counter() - start)
