@@ -36,6 +36,13 @@ def inverse(order: Array, size: int | None = None) -> Ints:
     return places
 
 
+def next_at_least(values: Array, wanted: Array) -> Ints:
+    """For each wanted number, the place of the least value that reaches it, or of the greatest if none does."""
+    order = np.argsort(values, kind="stable")
+    places: Ints = order[np.searchsorted(values, wanted, sorter=order).clip(max=len(values) - 1)]
+    return places
+
+
 def rank_in_group(groups: Array) -> Ints:
     """How many earlier items share each item's group: [7, 3, 7, 7] -> [0, 0, 1, 2]"""
     order = np.argsort(groups, kind="stable")

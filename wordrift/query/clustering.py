@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordrift.arrays import Floats, Ints, unit
+from wordrift.arrays import Floats, Ints, next_at_least, unit
 from wordrift.corpus.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.clusterers import by_size, centres, squared_distances
@@ -50,14 +50,14 @@ class Clustering:
 
     def assign(self, usages: UsageSet) -> tuple[Ints, Floats]:
         """Each usage's label, and its cosine to the centre of that cluster. The sample keeps its labels."""
-        means, order = centres(self.vectors, self.found), np.argsort(self.sample.rows)
+        means = centres(self.vectors, self.found)
         labels, typicality = np.empty(len(usages), np.int64), np.empty(len(usages), np.float32)
         for start in range(0, len(usages), _CHUNK):
             chunk = usages[start : start + _CHUNK]
             vectors = self.method.space(self.scope, chunk)
             cosines = unit(vectors) @ unit(means).T
             nearest = squared_distances(vectors, means).argmin(1) if self.method.published else cosines.argmax(1)
-            twin = order[np.searchsorted(self.sample.rows, chunk.rows, sorter=order).clip(max=len(order) - 1)]
+            twin = next_at_least(self.sample.rows, chunk.rows)
             nearest = np.where(self.sample.rows[twin] == chunk.rows, self.found[twin], nearest)
             labels[start : start + _CHUNK] = self.merged[nearest]
             typicality[start : start + _CHUNK] = cosines[np.arange(len(chunk)), nearest]

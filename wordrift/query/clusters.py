@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Floats, Ints, rank_in_group
+from wordrift.arrays import Floats, Ints, next_at_least, rank_in_group
 from wordrift.query.clusterers import silhouette
 from wordrift.query.clustering import Clustering
 from wordrift.query.concordance import describe
@@ -76,8 +76,7 @@ def clusters(clustering: Clustering, concreteness: Callable[[UsageSet], Floats] 
         np.append(_varied(clustering.members(label), _TYPICAL).members, own[own.date_order()[:1]].members, 0)
         for label, own in enumerate(members)
     ]
-    order = np.argsort(sample.rows)
-    chosen = order[np.searchsorted(sample.rows, np.concatenate(shown)[:, 0], sorter=order)]
+    chosen = next_at_least(sample.rows, np.concatenate(shown)[:, 0])
     records = iter(_labelled(clustering, sample[chosen]))
     found, substitutes = [], nearest_words(scope, clustering.word, members)
     for label, words in enumerate(keywords(scope, members)):

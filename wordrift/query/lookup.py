@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordrift.arrays import Array
+from wordrift.arrays import Array, next_at_least
 from wordrift.corpus.words import word_key, word_spans
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.hits import Hits
@@ -182,9 +182,8 @@ def _phrase(scope: Scope, words: list[str], query: str) -> Hits:
         if not len(phrase) or not len(following):
             return Hits.join(scope.snapshot, [])
         keys = _positions(following, following.starts)
-        order = np.argsort(keys, kind="stable")
         ends = _positions(phrase, phrase.ends)
-        nearest = order[np.searchsorted(keys, ends, sorter=order).clip(max=len(keys) - 1)]
+        nearest = next_at_least(keys, ends)
         gaps = keys[nearest] - ends
         close = (gaps >= 0) & (gaps <= 16)
         phrase, following = phrase[close], following[nearest[close]]
