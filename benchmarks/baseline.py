@@ -15,13 +15,14 @@ def load(model, head="AutoModel"):
     import torch
     import transformers
 
-    from wordrift.encoder.device import fast_precisions, pick_device
+    from wordrift.encoder.device import pick_device
+    from wordrift.encoder.hardware import fast_precisions
     from wordrift.encoder.spec import resolve
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     found, device = resolve(model), pick_device()
-    dtype = getattr(torch, next(name for name in fast_precisions(device, found) if name != "int8"))
+    dtype = getattr(torch, next(name for name in fast_precisions(found) if name != "int8"))
     network = getattr(transformers, head).from_pretrained(found.folder, dtype=dtype).to(device).eval()
     return transformers.AutoTokenizer.from_pretrained(found.folder), network
 

@@ -34,7 +34,7 @@ def reference(model, texts, layers, deltas=None):
     folder = resolve(model).folder
     tokenizer, network = (
         transformers.AutoTokenizer.from_pretrained(folder),
-        transformers.AutoModel.from_pretrained(folder),
+        transformers.AutoModel.from_pretrained(folder, dtype=torch.float32),
     )
     vectors = []
     with torch.no_grad():
@@ -50,8 +50,6 @@ def reference(model, texts, layers, deltas=None):
 
 
 def with_scarce_memory(spec, texts, room):
-    import torch
-
     encoder = encoder_for(spec)
     network, before = encoder.network, encoder.batch_pieces
     whole = encoder.vectors(sentences(texts))
@@ -59,7 +57,7 @@ def with_scarce_memory(spec, texts, room):
     @functools.wraps(network)
     def scarce(ids, lengths):
         if len(ids) > room:
-            raise torch.OutOfMemoryError
+            raise encoder.kernels.out_of_memory
         return network(ids, lengths)
 
     encoder.network = scarce
@@ -88,8 +86,29 @@ def flash_and_grouped(lengths):
         attended = map(torch.nn.functional.scaled_dot_product_attention, *parts)
         return torch.cat(list(attended), 1).transpose(0, 1)
 
-    kernels, qkv = FloatKernels(torch.float32, torch.device("cpu")), torch.randn(sum(lengths), 3, 2, 8)
-    grouped = kernels.attention(np.array(lengths))(qkv)
+    kernels, x = FloatKernels("float32", torch.device("cpu")), torch.randn(sum(lengths), 16)
+    product = torch.randn(48), torch.randn(16, 48) / 4
+    grouped = kernels.attention(np.array(lengths), 2)(x, product)
     kernels.flash = True
     with mock.patch.object(varlen, "varlen_attn", stand_in):
-        return kernels.attention(np.array(lengths))(qkv).numpy(), grouped.numpy()
+        return kernels.attention(np.array(lengths), 2)(x, product).numpy(), grouped.numpy()
+
+
+def mask_logits(model, texts):
+    """Ours and transformers', in float32, with a mask in place of each text's second piece."""
+    from unittest import mock
+
+    import torch
+
+    from wordrift.encoder import hardware, plain_masking
+    from wordrift.encoder.masking import Filler
+
+    filler = Filler(resolve(model))
+    rows = sorted((filler.splitter.tokenizer.encode(text).ids for text in texts), key=len)
+    rows = [[*row[:2], filler.mask, *row[3:]] for row in rows]
+    with (
+        mock.patch.object(hardware, "pick_precision", lambda *_: "float32"),
+        mock.patch.object(plain_masking, "compute_type", lambda _: torch.float32),
+    ):
+        theirs = plain_masking.PlainPredictor(resolve(model))
+        return type(filler.predictor).__name__, filler.predictor.logits(rows), theirs.logits(rows)

@@ -45,19 +45,17 @@ def make_tokenizer(kind, text=TEXT):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **roles)
 
 
-def make_model(folder, kind="wordpiece", *, architecture=None, text=TEXT, seed=0):
+def make_model(folder, kind="wordpiece", *, architecture=None, text=TEXT, seed=0, dtype="float32", **shape):
     """Save a four-layer masked language model with a 64-piece window in `folder`, and return it."""
     transformers.logging.disable_progress_bar()
     tokenizer = make_tokenizer(kind, text)
+    sizes = {"hidden_size": 64, "num_hidden_layers": 4, "num_attention_heads": 4, "intermediate_size": 128}
     config = transformers.AutoConfig.for_model(
         architecture or ARCHITECTURES[kind],
         vocab_size=len(tokenizer),
-        hidden_size=64,
-        num_hidden_layers=4,
-        num_attention_heads=4,
-        intermediate_size=128,
         max_position_embeddings=64,
         pad_token_id=tokenizer.pad_token_id,
+        **sizes | shape,
     )
     torch.manual_seed(seed)
     model = transformers.AutoModelForMaskedLM.from_config(config)
@@ -67,6 +65,6 @@ def make_model(folder, kind="wordpiece", *, architecture=None, text=TEXT, seed=0
                 weight += 0.05 * torch.randn_like(weight)
             elif "value" in name or "attention.output" in name or "word_embeddings" in name:
                 weight *= 6  # so that a word's vector depends on its context
-    model.save_pretrained(folder)
+    model.to(getattr(torch, dtype)).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

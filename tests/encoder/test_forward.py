@@ -40,6 +40,33 @@ def test_low_precision_stays_close(worker, model, precision):
     assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.998
 
 
+@pytest.mark.parametrize(
+    "unusual",
+    [
+        {"hidden_size": 78, "num_attention_heads": 3, "intermediate_size": 150},
+        {"dtype": "bfloat16"},
+        {"dtype": "float16"},
+    ],
+    ids=str,
+)
+def test_int8_takes_any_shape_and_stored_type(worker, make_model, tmp_path, unusual):
+    model = str(make_model(tmp_path, **unusual))
+    vectors, _ = worker.run(checks.ours, Spec(model, precision="int8"), TEXTS)
+    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.998
+
+
+def test_packed_mask_filling_equals_transformers(worker, model):
+    path, ours, theirs = worker.run(checks.mask_logits, model, TEXTS)
+    assert path == "PackedPredictor"
+    np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
+def test_mask_filling_reads_a_decoder_of_its_own(worker, make_model, tmp_path):
+    path, ours, theirs = worker.run(checks.mask_logits, str(make_model(tmp_path, tie_word_embeddings=False)), TEXTS)
+    assert path == "PackedPredictor"
+    np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
 def test_int8_vector_does_not_depend_on_its_batch(worker, model):
     spec = Spec(model, precision="int8")
     alone, together = (worker.run(checks.ours, spec, texts)[0] for texts in (TEXTS[:1], TEXTS))

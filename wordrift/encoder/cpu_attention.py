@@ -5,40 +5,51 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from wordrift.arrays import Array
-from wordrift.compiled import kernel
+from wordrift.compiled import Emitter, kernel, processor_features
 
 _f = np.float32
-_ROWS, _LANES = 8, 16
+_ROWS, _LANES = 8, 16 if "avx512f" in processor_features() else 8
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _tile(_: Any, a: Any, b: Any, out: Any, row: Any, column: Any, depth: Any) -> Any:
-    """out[row:+8, column:+16] = a[row:+8, :depth] @ b[:depth, column:+16], summed in vector registers."""
+    """A vector's width of out[row:+8, column:] = a[row:+8, :depth] @ b[:depth, column:], summed in registers."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector, index = ir.VectorType(ir.FloatType(), _LANES), ir.VectorType(ir.IntType(32), _LANES)
-        row, column, depth = arguments[3:]
-
-        def address(which: int, i: Any, j: Any) -> Any:
-            array = context.make_array(signature.args[which])(context, builder, arguments[which])
-            return cgutils.get_item_pointer(context, builder, signature.args[which], array, [i, j])
-
-        rows = [builder.add(row, row.type(i)) for i in range(_ROWS)]
-        sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
-        with cgutils.for_range(builder, depth) as loop:
-            right = builder.load(builder.bitcast(address(1, loop.index, column), vector.as_pointer()), align=4)
+    def generate(*how: Any) -> None:
+        code = Emitter(ir.FloatType(), _LANES, *how)
+        (a, b, out, row, column, depth), builder = code.arguments, code.builder
+        rows = [code.plus(row, i) for i in range(_ROWS)]
+        sums = [code.variable(code.vector(None)) for _ in rows]
+        with code.loop(depth) as step:
+            right = code.load(b, step, column)
             for i, total in zip(rows, sums, strict=True):
-                left = builder.insert_element(vector(None), builder.load(address(0, i, loop.index)), row.type(0))
-                term = builder.fmul(builder.shuffle_vector(left, left, index(None)), right, flags=["fast"])
+                term = builder.fmul(code.broadcast(a, i, step), right, flags=["fast"])
                 builder.store(builder.fadd(builder.load(total), term, flags=["fast"]), total)
         for i, total in zip(rows, sums, strict=True):
-            builder.store(builder.load(total), builder.bitcast(address(2, i, column), vector.as_pointer()), align=4)
+            code.store(builder.load(total), out, i, column)
 
     return numba.void(a, b, out, numba.intp, numba.intp, numba.intp), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _transpose(_: Any, a: Any, out: Any, row: Any, column: Any) -> Any:
+    """The square of a vector's width at a[row, column] goes, transposed, to out[column, row]."""
+
+    def generate(*how: Any) -> None:
+        code, half = Emitter(ir.FloatType(), _LANES, *how), _LANES // 2
+        a, out, row, column = code.arguments
+        rows = [code.load(a, code.plus(row, i), column) for i in range(_LANES)]
+        zipped = [i // 2 + i % 2 * _LANES for i in range(2 * _LANES)]
+        for _ in range(half.bit_length()):
+            pairs = zip(rows[:half], rows[half:], strict=True)
+            rows = [code.shuffle(x, y, lanes) for x, y in pairs for lanes in (zipped[:_LANES], zipped[_LANES:])]
+        for i, values in enumerate(rows):
+            code.store(values, out, code.plus(column, i), row)
+
+    return numba.void(a, out, numba.intp, numba.intp), generate
 
 
 @kernel
@@ -48,48 +59,61 @@ def _multiply(a: Array, b: Array, out: Array, rows: int, depth: int, columns: in
             _tile(a, b, out, row, column, depth)
 
 
-@kernel
-def attend(qkv: Array, bounds: Array, out: Array) -> None:
-    """qkv is [pieces, 3, heads, width] and out [pieces, heads, width]; `bounds` part the sequences."""
-    heads, width = qkv.shape[2], qkv.shape[3]
-    wide, scale = -(-width // _LANES) * _LANES, _f(width**-0.5)
-    for sequence in range(len(bounds) - 1):
-        first, length = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
-        # Tiles overshoot, so the buffers are padded. Scores are [key, query]: a softmax runs down a lane.
-        long = -(-length // _LANES) * _LANES
-        queries, keys = np.zeros((wide, long), _f), np.zeros((long, wide), _f)
-        values, context = np.zeros((long, wide), _f), np.empty((long, wide), _f)
-        scores, top, total = np.empty((long, long), _f), np.empty(long, _f), np.empty(long, _f)
-        for head in range(heads):
-            for i in range(length):
-                for d in range(width):
-                    keys[i, d] = qkv[first + i, 1, head, d] * scale
-                for d in range(width):
-                    values[i, d] = qkv[first + i, 2, head, d]
-                for d in range(width):
-                    queries[d, i] = qkv[first + i, 0, head, d]
-            _multiply(keys, queries, scores, length, width, length)
-            top[:] = -1e30
-            total[:] = 0
-            for key in range(length):
-                for i in range(long):
-                    top[i] = max(top[i], scores[key, i])
-            for key in range(length):
-                for i in range(long):
-                    scores[key, i] = _exp(scores[key, i] - top[i])
-                    total[i] += scores[key, i]
-            _multiply(scores.T, values, context, length, length, width)
-            for i in range(length):
-                share = _f(1) / total[i]
-                for d in range(width):
-                    out[first + i, head, d] = context[i, d] * share
+@intrinsic  # type: ignore[untyped-decorator]
+def _exponentiate(_: Any, scores: Any, total: Any, column: Any, keys: Any, scale: Any) -> Any:
+    """A vector's width of columns becomes exp(scale * (score - the column's top)), and `total` gets their sums."""
+
+    def generate(*how: Any) -> None:
+        code = Emitter(ir.FloatType(), _LANES, *how)
+        (scores, total, column, keys, scale), builder, fast = code.arguments, code.builder, ["fast"]
+
+        def larger(a: Any, b: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+        def constant(value: float) -> Any:
+            return code.vector([value] * _LANES)
+
+        top, sums = code.variable(code.load(scores, 0, column)), code.variable(constant(0))
+        with code.loop(keys) as key:
+            builder.store(larger(builder.load(top), code.load(scores, key, column)), top)
+        # To five digits: a short series for e^(x/32), squared five times.
+        factor = builder.fmul(code.repeat(scale), constant(1 / 32))
+        with code.loop(keys) as key:
+            x = builder.fmul(builder.fsub(code.load(scores, key, column), builder.load(top)), factor)
+            x, y = larger(x, constant(-24 / 32)), constant(1 / 120)
+            for term in (1 / 24, 1 / 6, 1 / 2, 1, 1):
+                y = builder.fadd(builder.fmul(x, y, flags=fast), constant(term), flags=fast)
+            for _ in range(5):
+                y = builder.fmul(y, y)
+            code.store(y, scores, key, column)
+            builder.store(builder.fadd(builder.load(sums), y), sums)
+        code.store(builder.load(sums), total, column)
+
+    return numba.void(scores, total, numba.intp, numba.intp, numba.float32), generate
 
 
 @kernel
-def _exp(x: Any) -> Any:
-    """For x <= 0, to five digits: a short series for e^(x/32), squared five times. Unlike exp, it vectorises."""
-    y = max(x, _f(-24)) * _f(1 / 32)
-    y = _f(1) + y * (_f(1) + y * (_f(1 / 2) + y * (_f(1 / 6) + y * (_f(1 / 24) + y * _f(1 / 120)))))
-    for _ in range(5):
-        y *= y
-    return y
+def padded(size: int) -> int:
+    """Tiles overshoot, up to a whole number of vectors."""
+    return -(-size // _LANES) * _LANES
+
+
+@kernel
+def attend(qkv: Array, length: int, width: int, out: Array) -> None:
+    """One sequence, from [3, head, padded piece, padded width] to [piece, head * width]."""
+    long, wide, scale = padded(length), padded(width), _f(width**-0.5)
+    # Scores are [key, query], so that a softmax runs down a lane and what overshoots stays in its own.
+    queries, context = np.empty((wide, long), _f), np.empty((long, wide), _f)
+    scores, total = np.empty((long, long), _f), np.empty(long, _f)
+    for head in range(qkv.shape[1]):
+        for i in range(0, length, _LANES):
+            for d in range(0, width, _LANES):
+                _transpose(qkv[0, head], queries, i, d)
+        _multiply(qkv[1, head], queries, scores, length, width, length)
+        for i in range(0, length, _LANES):
+            _exponentiate(scores, total, i, length, scale)
+        _multiply(scores.T, qkv[2, head], context, length, length, width)
+        for i in range(length):
+            share, own = _f(1) / total[i], out[i, head * width :]
+            for d in range(width):
+                own[d] = context[i, d] * share

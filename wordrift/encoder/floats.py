@@ -8,30 +8,60 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wordrift.arrays import Ints, starts_of
+from wordrift.arrays import Array, Ints, starts_of
+from wordrift.encoder.packed import Pair
 
-Pair = tuple[Tensor, Tensor]
+Tensors = tuple[Tensor, Tensor]
 
 
 class FloatKernels:
-    def __init__(self, dtype: torch.dtype, device: torch.device) -> None:
-        self.dtype, self.device = dtype, device
+    xp: Any = torch
+    out_of_memory: type[Exception] = torch.OutOfMemoryError
+
+    def __init__(self, precision: str, device: torch.device) -> None:
+        self.dtype, self.device = getattr(torch, precision), device
+        self.batch_pieces = 65_536 if device.type == "cuda" else 512
         self.flash = (
             device.type == "cuda"
-            and dtype == torch.float16
+            and self.dtype == torch.float16
             and torch.backends.cuda.is_flash_attention_available()
             and torch.cuda.get_device_capability(device) >= (8, 0)
         )
 
-    def product(self, weight: Tensor, bias: Tensor, norm: Pair | None) -> Pair:
-        return bias.to(self.device, self.dtype), weight.to(self.device, self.dtype).t()
+    def prepare_thread(self) -> None:
+        torch.set_num_threads(1)
+        torch.set_grad_enabled(False)
+        if self.device.type == "cuda":
+            torch.cuda.set_device(self.device)
 
-    def attention(self, lengths: Ints) -> Callable[[Tensor], Tensor]:
-        """From [pieces, 3, heads, width] to [pieces, heads * width], for sequences sorted by length."""
+    def put(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def get(self, array: Tensor) -> Array:
+        return array.cpu().numpy()
+
+    def means(self, rows: Tensor, members: Ints, sizes: Ints) -> Tensor:
+        return functional.embedding_bag(self.put(members), rows, self.put(starts_of(sizes)[:-1]), mode="mean")
+
+    def bare_product(self, rows: int, inputs: int, outputs: int) -> Callable[[], object]:
+        x = torch.ones(rows, inputs, dtype=self.dtype, device=self.device)
+        weight = x.new_ones(outputs, inputs).t()
+        return lambda: (x @ weight)[0, 0].item()
+
+    def product(self, linear: Pair, norm: Pair | None) -> Tensors:
+        weight, bias = self.gains(linear)
+        return bias, weight.t()
+
+    def gains(self, norm: Pair) -> Tensors:
+        return self.put(norm[0]).to(self.dtype), self.put(norm[1]).to(self.dtype)
+
+    def attention(self, lengths: Ints, heads: int) -> Callable[[Tensor, Tensors], Tensor]:
+        """For sequences sorted by length."""
         sizes, counts = np.unique(lengths, return_counts=True)
         bounds = torch.from_numpy(starts_of(lengths)).to(self.device, torch.int32)
 
-        def run(qkv: Tensor) -> Tensor:
+        def run(x: Tensor, product: Tensors) -> Tensor:
+            qkv = torch.addmm(product[0], x, product[1]).view(len(x), 3, heads, -1)
             if self.flash and qkv.shape[-1] % 8 == 0:
                 from torch.nn.attention import varlen
 
@@ -47,16 +77,13 @@ class FloatKernels:
 
         return run
 
-    def norm(self, x: Tensor, norm: Pair, eps: float) -> Pair:
-        x = functional.layer_norm(x, x.shape[1:], *norm, eps)
+    def norm(self, x: Tensor, gains: Tensors, eps: float) -> Tensors:
+        x = functional.layer_norm(x.to(self.dtype), x.shape[1:], *gains, eps)
         return x, x
 
-    def linear(self, x: Tensor, product: Pair) -> Tensor:
-        return torch.addmm(product[0], x, product[1])
-
-    def linear_gelu(self, x: Tensor, product: Pair) -> Tensor:
+    def linear_gelu(self, x: Tensor, product: Tensors) -> Tensor:
         # On a GPU the activation runs in the product's epilogue.
         return torch._addmm_activation(product[0], x, product[1], use_gelu=True)
 
-    def linear_add(self, x: Tensor, product: Pair, residual: Tensor) -> Tensor:
-        return self.linear(x, product).add_(residual)
+    def linear_add(self, x: Tensor, product: Tensors, residual: Tensor) -> Tensor:
+        return torch.addmm(product[0], x, product[1]).add_(residual)

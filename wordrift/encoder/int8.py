@@ -3,17 +3,16 @@
 Weights are scaled by output channel and activations by piece, so a vector does not depend on its batch.
 """
 
-import threading
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from wordrift.arrays import Array, Ints, starts_of
+from wordrift.arrays import Array, Floats, Ints, starts_of
 from wordrift.compiled import kernel
-from wordrift.encoder.cpu_attention import attend
+from wordrift.encoder.cpu_attention import attend, padded
+from wordrift.encoder.int8_product import Matrix, keep_to_one_core, multiply, pack
+from wordrift.encoder.packed import Pair
 
 _f = np.float32
 # A few neurons fire far above the rest, most of all in XLM-R, and would leave the others no bits.
@@ -22,7 +21,7 @@ _CEILING, _SPIKES = 4.0, 16
 
 
 class Product(NamedTuple):
-    weight: Tensor  # int8, [in, out]
+    matrix: Matrix
     terms: Array  # rows: each output's scale, its weights' sum, its bias
 
 
@@ -35,73 +34,95 @@ class Operand(NamedTuple):
 
 
 class Int8Kernels:
-    dtype = torch.float32
+    xp: Any = np
+    device, batch_pieces = "cpu", 384
+    out_of_memory: type[Exception] = MemoryError
 
-    def __init__(self) -> None:
-        self._scratch = threading.local()
+    def prepare_thread(self) -> None:
+        keep_to_one_core()
 
-    def product(self, weight: Tensor, bias: Tensor, norm: tuple[Tensor, Tensor] | None) -> Product:
+    def put(self, array: Array) -> Array:
+        return array
+
+    def get(self, array: Array) -> Array:
+        return array
+
+    def means(self, rows: Floats, members: Ints, sizes: Ints) -> Floats:
+        out = np.zeros((len(sizes), rows.shape[1]), _f)
+        _average(rows, members, starts_of(sizes), out)
+        return out
+
+    def bare_product(self, rows: int, inputs: int, outputs: int) -> Callable[[], object]:
+        codes, matrix = np.ones((rows, inputs), np.int8), pack(np.ones((outputs, inputs), np.int8))
+        return lambda: multiply(codes, matrix)
+
+    def product(self, linear: Pair, norm: Pair | None) -> Product:
         # A layer norm's gain makes a few channels huge. Moved into the weights, it costs the rest no bits.
-        if norm is not None:
-            weight, bias = weight * norm[0], bias + weight @ norm[1]
-        scale = weight.abs().amax(1).clamp_min(1e-12) / 127
-        rounded = (weight / scale[:, None]).round_()
-        return Product(
-            rounded.to(torch.int8).t().contiguous(),
-            torch.stack([scale, rounded.sum(1) * scale, bias]).numpy(),
-        )
+        (weight, bias), inputs = linear, linear[0].shape[1]
+        rounded, terms = np.empty(weight.shape, np.int8), np.empty((3, len(weight)), _f)
+        gain, shift = norm or (np.ones(inputs, _f), np.zeros(inputs, _f))
+        _round_weights(weight, bias, gain, shift, rounded, terms)
+        return Product(pack(rounded), terms)
 
-    def attention(self, lengths: Ints) -> Callable[[Tensor], Operand]:
+    def gains(self, norm: Pair) -> Pair:
+        return norm[0].copy(), norm[1].copy()
+
+    def attention(self, lengths: Ints, heads: int) -> Callable[[Operand, Product], Operand]:
         bounds = starts_of(lengths)
 
-        def run(qkv: Tensor) -> Operand:
-            context = np.empty((len(qkv), *qkv.shape[2:]), _f)
-            attend(qkv.numpy(), bounds, context)
-            operand = _empty_operand(len(qkv), context[0].size)
-            _quantise_rows(context.reshape(len(qkv), -1), operand.codes, operand.ranges)
+        def run(x: Operand, product: Product) -> Operand:
+            operand, sums = _empty_operand(*x.codes.shape), multiply(x.codes, product.matrix)
+            _attend_rows(sums, x.ranges, product.terms, bounds, heads, operand.codes, operand.ranges)
             return operand
 
         return run
 
-    def norm(self, x: Tensor, norm: tuple[Tensor, Tensor], eps: float) -> tuple[Tensor, Operand]:
+    def norm(self, x: Floats, gains: Pair, eps: float) -> tuple[Floats, Operand]:
         operand = _empty_operand(*x.shape)
-        _norm_rows(x.numpy(), norm[0].numpy(), norm[1].numpy(), eps, operand.codes, operand.ranges)
+        _norm_rows(x, *gains, eps, operand.codes, operand.ranges)
         return x, operand
 
-    def linear(self, x: Operand, product: Product) -> Tensor:
-        sums = self._multiply(x, product)
-        _scale_in_place(sums, x.ranges, product.terms)
-        return torch.from_numpy(sums.view(np.float32))
-
     def linear_gelu(self, x: Operand, product: Product) -> Operand:
-        sums = self._multiply(x, product)
+        sums = multiply(x.codes, product.matrix)
         operand = _empty_operand(*sums.shape)
         _gelu_rows(sums, x.ranges, product.terms, *operand)
         return operand
 
-    def linear_add(self, x: Operand, product: Product, residual: Tensor) -> Tensor:
-        _add_rows(
-            self._multiply(x, product),
-            x.ranges,
-            x.spikes,
-            product.weight.numpy(),
-            product.terms,
-            residual.numpy(),
-        )
+    def linear_add(self, x: Operand, product: Product, residual: Floats) -> Floats:
+        _add_rows(multiply(x.codes, product.matrix), x.ranges, x.spikes, product.matrix.panels, product.terms, residual)
         return residual
-
-    def _multiply(self, x: Operand, product: Product) -> Array:
-        """The result lives in this thread's scratch space, until its next product."""
-        rows, columns = len(x.codes), product.weight.shape[1]
-        if len(getattr(self._scratch, "sums", ())) < rows * columns:
-            self._scratch.sums = torch.empty(rows * columns, dtype=torch.int32)
-        out = self._scratch.sums[: rows * columns].view(rows, columns)
-        sums: Array = torch._int_mm(torch.from_numpy(x.codes), product.weight, out=out).numpy()
-        return sums
 
 
 def _empty_operand(rows: int, columns: int) -> Operand:
     return Operand(np.empty((rows, columns), np.int8), np.empty((rows, 2), _f), np.zeros((rows, _SPIKES, 2), _f))
+
+
+@kernel
+def _round_weights(weight: Array, bias: Array, gain: Array, shift: Array, rounded: Array, terms: Array) -> None:
+    row = np.empty(weight.shape[1], np.float32)
+    bits = row.view(np.int32)
+    for i in range(len(weight)):
+        offset, top, total = bias[i], np.int32(0), _f(0)
+        for j in range(len(row)):
+            row[j] = weight[i, j] * gain[j]
+            offset += weight[i, j] * shift[j]
+        for j in range(len(row)):
+            top = max(top, np.int32(bits[j] & 0x7FFFFFFF))
+        scale = max(np.int32(top).view(np.float32), _f(1e-12)) / _f(127)
+        for j in range(len(row)):
+            level = np.rint(row[j] / scale)
+            rounded[i, j] = np.int32(level)
+            total += level
+        terms[0, i], terms[1, i], terms[2, i] = scale, total * scale, offset
+
+
+@kernel
+def _average(rows: Array, members: Array, bounds: Array, out: Array) -> None:
+    for i in range(len(out)):
+        share = _f(1) / _f(bounds[i + 1] - bounds[i])
+        for member in members[bounds[i] : bounds[i + 1]]:
+            for j in range(out.shape[1]):
+                out[i, j] += rows[member, j] * share
 
 
 @kernel
@@ -128,23 +149,28 @@ def _scale(sums: Array, span: Array, terms: Array, out: Array) -> None:
 
 
 @kernel
-def _quantise_rows(x: Array, codes: Array, ranges: Array) -> None:
-    for i in range(len(x)):
-        _quantise(x[i], codes[i], ranges[i])
+def _attend_rows(
+    sums: Array, ranges: Array, terms: Array, bounds: Array, heads: int, codes: Array, new_ranges: Array
+) -> None:
+    """A sequence at a time, which stays in cache, and with each head's rows together."""
+    width, longest = codes.shape[1] // heads, np.diff(bounds).max()
+    qkv = np.zeros((3 * heads, padded(longest) + 1, padded(width)), np.float32)  # an odd stride spreads over the cache
+    row, context = np.empty(sums.shape[1], np.float32), np.empty((longest, codes.shape[1]), np.float32)
+    for sequence in range(len(bounds) - 1):
+        first, length = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
+        for i in range(length):
+            _scale(sums[first + i], ranges[first + i], terms, row)
+            parts = row.reshape(len(qkv), width)
+            for part in range(len(qkv)):
+                for d in range(width):
+                    qkv[part, i, d] = parts[part, d]
+        attend(qkv.reshape(3, heads, -1, qkv.shape[2]), length, width, context)
+        for i in range(length):
+            _quantise(context[i], codes[first + i], new_ranges[first + i])
 
 
 @kernel
-def _scale_in_place(sums: Array, ranges: Array, terms: Array) -> None:
-    row = np.empty(sums.shape[1], np.float32)
-    for i in range(len(sums)):
-        _scale(sums[i], ranges[i], terms, row)
-        out = sums[i].view(np.float32)
-        for j in range(len(row)):
-            out[j] = row[j]
-
-
-@kernel
-def _add_rows(sums: Array, ranges: Array, spikes: Array, weight: Array, terms: Array, residual: Array) -> None:
+def _add_rows(sums: Array, ranges: Array, spikes: Array, panels: Array, terms: Array, residual: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
         _scale(sums[i], ranges[i], terms, row)
@@ -152,8 +178,10 @@ def _add_rows(sums: Array, ranges: Array, spikes: Array, weight: Array, terms: A
             column, value = int(spikes[i, spike, 0]), spikes[i, spike, 1]
             if not value:
                 break
-            for j in range(len(row)):
-                row[j] += value * _f(weight[column, j]) * terms[0, j]
+            for panel, first in enumerate(range(0, len(row), panels.shape[2])):
+                fours, own, scales = panels[panel, column // 4], row[first:], terms[0, first:]
+                for j in range(min(len(fours), len(own))):
+                    own[j] += value * _f(np.int8(fours[j] >> column % 4 * 8)) * scales[j]
         for j in range(len(row)):
             residual[i, j] += row[j]
 
@@ -163,16 +191,17 @@ def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_range
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
         _scale(sums[i], ranges[i], terms, row)
+        high = False
         for j in range(len(row)):
-            # The normal tail by Abramowitz and Stegun's 26.2.19, which needs no exponential.
-            a = min(abs(row[j]), _f(8))
-            p = _f(0.0000380036) + a * (_f(0.0000488906) + a * _f(0.0000053830))
-            p = _f(1) + a * (_f(0.0498673470) + a * (_f(0.0211410061) + a * (_f(0.0032776263) + a * p)))
-            p *= p
-            p *= p
-            p *= p
-            row[j] = max(row[j], _f(0)) - _f(0.5) * a / (p * p)
-        _take_spikes(row, spikes[i])
+            # The normal tail as a cubic's eighth power, fitted to keep GELU within 0.0002 with no division.
+            a = min(abs(row[j]), _f(4.5))
+            tail = _f(0.9161384) + a * (_f(-0.08640798) + a * (_f(-0.04077923) + a * _f(0.005404341)))
+            tail *= tail
+            tail *= tail
+            high |= row[j] > _f(_CEILING)
+            row[j] = max(row[j], _f(0)) - a * tail * tail
+        if high:
+            _take_spikes(row, spikes[i])
         _quantise(row, codes[i], new_ranges[i])
 
 

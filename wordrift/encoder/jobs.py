@@ -1,4 +1,4 @@
-"""What a worker process does for its driver. Importing this is free of torch; calling it is not."""
+"""What a worker process does for its driver. Importing this is free of torch; calling it may not be."""
 
 import threading
 from collections.abc import Sequence
@@ -41,9 +41,7 @@ def _load(spec: Spec) -> "Encoder":
 
 def describe_machine(spec: Spec) -> Machine:
     """Loads no weights."""
-    import torch
-
-    from wordrift.encoder import device as devices
+    from wordrift.encoder import hardware
 
     model = resolve(spec.model, spec.revision, weights=False)
     config = model.config
@@ -52,15 +50,10 @@ def describe_machine(spec: Spec) -> Machine:
 
         known = AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
         config = {"hidden_size": known.hidden_size, "num_hidden_layers": known.num_hidden_layers}
-    device = devices.pick_device()
-    precision = devices.pick_precision(device, model, spec.precision)
+    precision = hardware.pick_precision(model, spec.precision)
     operations = 24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
-    rate = EFFICIENCY * devices.operations_per_second(device, precision) / operations
-    # torch counts a GPU that its driver is too old to run.
-    name, gpus = "CPU (torch cannot use this machine's GPU)" if torch.cuda.device_count() else "CPU", 0
-    if device.type == "cuda":
-        name, gpus = torch.cuda.get_device_name(), torch.cuda.device_count()
-    return Machine(name, gpus, precision, config["hidden_size"], rate)
+    rate = hardware.operations_per_second(precision) / operations
+    return Machine(*hardware.devices(), precision, config["hidden_size"], EFFICIENCY * rate)
 
 
 def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:

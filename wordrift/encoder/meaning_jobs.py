@@ -1,4 +1,4 @@
-"""Worker jobs for substitutes and concreteness. Importing this is free of torch; calling it is not."""
+"""Worker jobs for substitutes and concreteness. Importing this is free of torch; calling it may not be."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -107,6 +107,11 @@ def join_contexts(bounds: Ints, fresh: Sequence[bool], room: int) -> Ints:
     return np.array([*joined, edges[-1]])
 
 
+def batches_by_length(rows: Sequence[Sequence[int]], size: int) -> list[list[int]]:
+    order = sorted(range(len(rows)), key=lambda number: len(rows[number]))
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
 def _ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, np.int64)
 

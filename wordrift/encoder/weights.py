@@ -1,33 +1,56 @@
-"""A model's weights by their base-model names, read without importing transformers."""
+"""A model's weights by their base-model names, read without importing torch or transformers."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
-from safetensors import SafetensorError
-from safetensors.torch import load_file
-from torch import Tensor
+import ml_dtypes
+import numpy as np
+from safetensors import SafetensorError, safe_open
 
+from wordrift.arrays import Array, Floats
 from wordrift.encoder.spec import Model
 from wordrift.errors import ModelError
 
-
-def adapter_deltas(tuning: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    names = [name.removesuffix(".up") for name in tuning if name.endswith(".up")]
-    return {name: tuning[f"{name}.up"].float() @ tuning[f"{name}.down"].float() for name in names}
+_TYPES = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 
 
-def weight_reader(model: Model, deltas: Mapping[str, Tensor]) -> Callable[[str], Tensor]:
-    """The files are mapped, so weights that nobody asks for are never read."""
-    try:
-        stored = {_base_name(name): w for path in model.weight_files for name, w in load_file(path).items()}
-    except SafetensorError as error:
-        raise ModelError(f"The weights in {model.folder} are damaged: {error}") from error
+class Weights:
+    """Each is mapped alone, so one that nobody asks for is never read, and one that is dropped costs no memory."""
 
-    def weight(name: str) -> Tensor:
-        if name not in stored:
-            raise ModelError(f"{model.name} lacks the weight {name}.")
-        return stored[name].float() + deltas[name] if name in deltas else stored[name].float()
+    def __init__(self, model: Model, tuning: Mapping[str, Array] | None = None) -> None:
+        self._model, self._tuning = model, tuning or {}
+        try:
+            self._stored = {_base_name(name): place for path in model.weight_files for name, place in _places(path)}
+        except SafetensorError as error:
+            raise ModelError(f"The weights in {model.folder} are damaged: {error}") from error
 
-    return weight
+    def __contains__(self, name: str) -> bool:
+        return name in self._stored
+
+    def __call__(self, name: str) -> Floats:
+        if name not in self._stored:
+            raise ModelError(f"{self._model.name} lacks the weight {name}.")
+        weight: Floats = np.require(np.memmap(mode="c", **self._stored[name]), np.float32, ["ALIGNED", "ENSUREARRAY"])
+        return weight + delta if (delta := adapter_delta(self._tuning, name)) is not None else weight
+
+
+def adapter_delta(tuning: Mapping[str, Array], name: str) -> Floats | None:
+    if f"{name}.up" not in tuning:
+        return None
+    return tuning[f"{name}.up"].astype(np.float32) @ tuning[f"{name}.down"].astype(np.float32)
+
+
+def _places(path: Path) -> list[tuple[str, dict[str, Any]]]:
+    # safetensors checks the file, but would hand numpy a copy of each weight: 770 MB for XLM-R's vocabulary.
+    with safe_open(path, "numpy"), path.open("rb") as file:
+        header, start = json.loads(file.read(int.from_bytes(file.read(8), "little"))), file.tell()
+    return [
+        (name, {"filename": path, "dtype": kind, "shape": entry["shape"], "offset": start + entry["data_offsets"][0]})
+        for name, entry in header.items()
+        if name != "__metadata__" and (kind := _TYPES.get(entry["dtype"]))
+    ]
 
 
 def _base_name(name: str) -> str:

@@ -11,19 +11,19 @@ from torch.nn import functional
 
 from wordrift.arrays import Ints
 from wordrift.encoder import packed
-from wordrift.encoder.device import pick_precision
+from wordrift.encoder.hardware import kernels_for, pick_precision
 from wordrift.encoder.spec import Model, summed_layers
 from wordrift.encoder.training.loop import compute_type
-from wordrift.encoder.weights import weight_reader
+from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 
-Weights = Callable[[str], Tensor]
+Reader = Callable[[str], Tensor]
 
 
 class LowRank(nn.Module):
     """One of the base model's linear maps, plus `up @ down`."""
 
-    def __init__(self, name: str, weight: Weights, rank: int, dtype: torch.dtype) -> None:
+    def __init__(self, name: str, weight: Reader, rank: int, dtype: torch.dtype) -> None:
         super().__init__()
         self.name = f"{name}.weight"
         self.weight = nn.Buffer(weight(self.name).to(dtype))
@@ -39,7 +39,7 @@ class LowRank(nn.Module):
 
 
 class TunedLayer(nn.Module):
-    def __init__(self, name: str, model: Model, weight: Weights, rank: int, dtype: torch.dtype) -> None:
+    def __init__(self, name: str, model: Model, weight: Reader, rank: int, dtype: torch.dtype) -> None:
         super().__init__()
         config = model.config
 
@@ -79,9 +79,14 @@ class AdaptedEncoder(nn.Module):
         self.summed = summed_layers("default", config["num_hidden_layers"])
         self.frozen_layers = max(1, self.summed[-1] - tuned_layers)
         self.dtype = compute_type(device)
-        weight, precision = weight_reader(model, {}), pick_precision(device, model, None)
+        stored, kernels = Weights(model), kernels_for(pick_precision(model, None))
         with ThreadPoolExecutor(1) as threads:
-            self.frozen = packed.PackedModel(config, weight, (self.frozen_layers,), precision, device, threads)
+            self.frozen = packed.PackedModel(config, stored, (self.frozen_layers,), kernels, threads)
+
+        def weight(name: str) -> Tensor:
+            return torch.from_numpy(stored(name))
+
+        self.device = device
         self.layers = nn.ModuleList(
             TunedLayer(f"encoder.layer.{number}", model, weight, rank, self.dtype)
             for number in range(self.frozen_layers, self.summed[-1])
@@ -91,8 +96,8 @@ class AdaptedEncoder(nn.Module):
     @torch.no_grad()
     def lower(self, ids: Ints, lengths: Sequence[int]) -> Tensor:
         """The states that enter the first tuned layer."""
-        with torch.autocast(self.frozen.device.type, enabled=False):
-            return self.frozen(ids, np.array(lengths)).to(self.dtype)
+        with torch.autocast(self.device.type, enabled=False):
+            return torch.as_tensor(self.frozen(ids, np.array(lengths))).to(self.device, self.dtype)
 
     def upper(self, states: Tensor, lengths: Sequence[int], rows: Tensor) -> Tensor:
         """The sum of the layers that an index stores, for the pieces in `rows`."""

@@ -13,7 +13,8 @@ from torch.nn import functional
 
 from wordrift.arrays import Array, Floats
 from wordrift.encoder.device import pick_device
-from wordrift.encoder.masking import batches_by_length, padded, window_of
+from wordrift.encoder.pieces import batches_by_length
+from wordrift.encoder.plain import padded, window_of
 from wordrift.encoder.training.loop import Schedule, Task, train
 from wordrift.encoder.training.run import Report, Run
 from wordrift.errors import CorpusError, ModelError
@@ -89,7 +90,7 @@ def rate(folder: Path, sentences: Sequence[str]) -> Floats:
         raise ModelError(f"{folder} is not a regressor from `wordrift finetune --objective concreteness`.")
     model = _load(folder, config.stat().st_mtime_ns)
     rows, ratings = model.pieces(sentences), np.empty(len(sentences), np.float32)
-    for batch in batches_by_length(rows):
+    for batch in batches_by_length(rows, 16):
         ratings[batch] = model([rows[number] for number in batch]).cpu().numpy()
     return ratings
 

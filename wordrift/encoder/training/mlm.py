@@ -14,6 +14,7 @@ from wordrift.corpus.reading import read
 from wordrift.corpus.sentences import split
 from wordrift.encoder.device import pick_device
 from wordrift.encoder.pieces import Splitter
+from wordrift.encoder.plain import window_of
 from wordrift.encoder.spec import Model
 from wordrift.encoder.training.loop import Schedule, Task, held_out_count, train
 from wordrift.encoder.training.run import Report, Run
@@ -78,9 +79,7 @@ class MaskedModel(torch.nn.Module):
 def train_mlm(run: Run) -> Report:
     torch.manual_seed(run.seed)  # for a model that comes without a head
     model = MaskedModel(run.model).to(pick_device())
-    # Models descended from RoBERTa reserve two positions.
-    positions = getattr(model.network.config, "max_position_embeddings", 0) - 2
-    sequences = corpus_sequences(run, min(SEQUENCE_PIECES, positions) if positions > 0 else SEQUENCE_PIECES)
+    sequences = corpus_sequences(run, window_of(model.network.config, SEQUENCE_PIECES))
     order = np.random.default_rng(run.seed).permutation(len(sequences))
     held_out, training = np.split(order, [max(1, held_out_count(len(order), most=256))])
     run.say(f"Training on {len(training):,} sequences of {sequences.shape[1]} pieces; {len(held_out)} held out.")

@@ -13,7 +13,7 @@ from torch.nn.functional import embedding_bag, normalize, one_hot
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import Model
 from wordrift.encoder.training.annotations import Synset
-from wordrift.encoder.weights import weight_reader
+from wordrift.encoder.weights import Weights
 
 # Beside a weight of 1 for the definition.
 USAGES_WEIGHT = 0.7
@@ -63,7 +63,7 @@ def _definition_vectors(synsets: Sequence[Synset], model: Model) -> Tensor:
     pieces = Splitter(model.folder).split(texts, [[] for _ in texts])
     ids, starts = torch.from_numpy(pieces.ids), torch.from_numpy(pieces.bounds[:-1])
     used, ids, counts = ids.unique(return_inverse=True, return_counts=True)
-    table = weight_reader(model, {})("embeddings.word_embeddings.weight")[used]
+    table = torch.from_numpy(Weights(model)("embeddings.word_embeddings.weight"))[used]
     table = normalize(table - table.mean(0)) * (COMMON_PIECE / (COMMON_PIECE + counts))[:, None]
     means = embedding_bag(ids, table, starts)
     return normalize(means - means.mean(0))
