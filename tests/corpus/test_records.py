@@ -221,3 +221,10 @@ def test_table_rows_of_a_word_list(tmp_path):
             [("Item", "word"), ("Mean", "4,5")],
             [("Item", "null"), ("Mean", "2,0")],
         ]
+
+
+def test_a_quotation_over_several_rows_of_a_tsv_does_not_join_them(tmp_path):
+    rows = [(1905, '"I am here.'), (1950, "It is late."), (1990, 'And I stay."')]
+    text = "year\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in rows) + '1991\t"In 1850\n\tIn 1860"\n'
+    found = documents(write(tmp_path, "a.tsv", text))
+    assert [(d.date.first // 10000, d.text) for d in found] == [*rows, (1991, "In 1850\n\tIn 1860")]

@@ -25,6 +25,7 @@ WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = "\t;,|"
 _TOP_ROWS = 30
 _NUMBER = re.compile(r"-?\d[\d.,]*")
+_DIGIT = re.compile(r"\d")
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
@@ -144,10 +145,13 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and delimiter == "\t" and _are_rows(taken):
+                    break
                 yield number, cells
                 number += len(taken)
                 taken.clear()
-            return
+            else:
+                return
         except csv.Error as error:
             if "field limit" in str(error):
                 raise limits.too_long(f"{file.label}, line {number} (is its quote closed?)") from None
@@ -158,6 +162,13 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
         number += 1
         again.extendleft(reversed(taken[1:]))
         taken.clear()
+
+
+def _are_rows(lines: list[str]) -> bool:
+    """Whether a quote that opens one row's text met one that closes another's: then their numbers line up."""
+    first, *rest = (line.split("\t") for line in lines)
+    numbered = [place for place, cell in enumerate(first) if '"' not in cell and _DIGIT.search(cell)]
+    return any(len(cells) == len(first) and any(_DIGIT.search(cells[place]) for place in numbered) for cells in rest)
 
 
 def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[str, Iterator[_Numbered]]]:
