@@ -228,3 +228,10 @@ def test_a_quotation_over_several_rows_of_a_tsv_does_not_join_them(tmp_path):
     text = "year\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in rows) + '1991\t"In 1850\n\tIn 1860"\n'
     found = documents(write(tmp_path, "a.tsv", text))
     assert [(d.date.first // 10000, d.text) for d in found] == [*rows, (1991, "In 1850\n\tIn 1860")]
+
+
+def test_a_sheet_of_data_with_fewer_columns_is_reported(tmp_path):
+    path = write(tmp_path, "a.xlsx", workbook(old=[["year", "text"], [1850, "A"]], new=[HEADER, *ROWS]))
+    found, (skipped,) = read_all(path)
+    assert as_rows(found) == ROWS
+    assert skipped.source.endswith("sheet old") and "--sheet" in skipped.reason

@@ -43,9 +43,9 @@ def table_rows(
     delimiter and the sheet. A malformed row goes to `skip`, or is an error if there is none.
     """
     file = CorpusFile(file, str(file)) if isinstance(file, Path) else file
-    known, skip = known or (lambda name: False), skip or _refuse
+    known, passed_over, skip = known or (lambda name: False), skip, skip or _refuse
     if file.first_bytes.startswith(WORKBOOK_MAGIC):
-        for name, rows in _sheets(file, known, sheet):
+        for name, rows in _sheets(file, known, sheet, passed_over):
             yield from _under_header(rows, known, f"{file.label}, sheet {name}, row ", skip)
     else:
         rows = _delimited(file, _delimiter(file, known), skip)
@@ -171,7 +171,9 @@ def _are_rows(lines: list[str]) -> bool:
     return any(len(cells) == len(first) and any(_DIGIT.search(cells[place]) for place in numbered) for cells in rest)
 
 
-def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[str, Iterator[_Numbered]]]:
+def _sheets(
+    file: CorpusFile, known: Known, wanted: str | None, skip: Skip | None
+) -> list[tuple[str, Iterator[_Numbered]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -201,6 +203,9 @@ def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[st
                 "Choose one with --sheet, or all with --sheet '*'."
             )
         names = [max(names, key=lambda name: sheets[name].height)]
+        for name, score in scores.items():
+            if skip and 1 < score < best:  # a text and a date column, perhaps
+                skip(Skipped(f"{file.label}, sheet {name}", f"only {names[0]} is read; --sheet '*' reads every sheet"))
     return [(name, rows(name)) for name in names]
 
 
