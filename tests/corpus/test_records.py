@@ -235,3 +235,9 @@ def test_a_sheet_of_data_with_fewer_columns_is_reported(tmp_path):
     found, (skipped,) = read_all(path)
     assert as_rows(found) == ROWS
     assert skipped.source.endswith("sheet old") and "--sheet" in skipped.reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_settles_the_encoding_of_a_long_file(tmp_path, encoding):
+    text = "😀 word " * 6000
+    assert documents(write(tmp_path, "1905.txt", f"\ufeff{text}".encode(encoding)))[0].text == text

@@ -27,7 +27,9 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz)$", re.I)
 # In order of preference. Any further single-byte encoding would fit the same bytes, and be a guess.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "cp1252"]
+# UTF-32's mark comes first, because it starts with UTF-16's.
+_MARKS = {"utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)}
 _ENCODING_SEARCH_BYTES = 64_000_000
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 # Whole words of accented letters are another script; the rest are UTF-8 letters and quotes.
@@ -126,7 +128,8 @@ class CorpusFile:
     @cached_property
     def encoding(self) -> str:
         declared = _XML_ENCODING.match(self.first_bytes)
-        name = self.given_encoding or (declared[1].decode() if declared else self._likely_encoding())
+        marked = next((name for name, marks in _MARKS.items() if self.first_bytes.startswith(marks)), None)
+        name = self.given_encoding or marked or (declared[1].decode() if declared else self._likely_encoding())
         try:
             "".encode(name)
             name = codecs.lookup(name).name
@@ -171,8 +174,6 @@ class CorpusFile:
                 block = stream.read(BLOCK)
                 if len(block) < BLOCK:
                     return block
-                if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                    return block[:4]
                 if not block.isascii():
                     return (block + stream.read(BLOCK)).rstrip(_CONTINUATIONS)[:-1]
         return b""
