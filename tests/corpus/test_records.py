@@ -241,3 +241,19 @@ def test_a_sheet_of_data_with_fewer_columns_is_reported(tmp_path):
 def test_a_byte_order_mark_settles_the_encoding_of_a_long_file(tmp_path, encoding):
     text = "😀 word " * 6000
     assert documents(write(tmp_path, "1905.txt", f"\ufeff{text}".encode(encoding)))[0].text == text
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"year": 1905, "body": "Mine", "comments": [{"year": 2020, "text": "Theirs"}]},
+        {"year": 1905, "speech": "Mine", "authors": [{"name": "A"}]},
+        {"meta": {"year": 1905}, "content": {"text": "Mine"}},
+        {"comment": "An export", "documents": [{"year": 1905, "text": "Mine"}]},
+        {"text": [{"year": 1905, "text": "Mine"}]},
+        {"a": {"year": 1905, "text": "Mine"}},
+    ],
+)
+def test_an_object_is_one_document_or_wraps_them(tmp_path, value):
+    (document,) = documents(write(tmp_path, "a.json", json.dumps(value)))
+    assert (document.date, document.text) == (year(1905), "Mine")

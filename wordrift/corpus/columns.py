@@ -27,6 +27,7 @@ _TEXT = _names(
     "sentence|context|paragraph|passage|transcript|transcription|speech|utterance|lyrics|selftext|ocr",
     "article|document|doc|message|comment|review|tweet|abstract|quote|quotation|excerpt",
 )
+SURE_TEXT, NO_TEXT = 1, len(_TEXT)  # ranks; past the first, a name such as "comment" may be mere metadata
 _DATE = _names(
     # When the author lived, or when the file was handled, is not when the text was written.
     r"(?!.*\b(birth|born|death|died|modified|updated|edited|scan(ned)?|collected|access(ed)?|retrieved|added"
@@ -64,6 +65,13 @@ def text_column(names: Sequence[str], options: ReadOptions, source: str) -> str 
     if len(found) > 1:
         raise CorpusError(f"{source}: the text may be in {listed(found, ' or ')}. Choose with --text-column.")
     return found[0] if found else None
+
+
+def text_rank(names: Iterable[str], options: ReadOptions) -> int:
+    """How surely one of the names is that of the text: 0 is surest, and NO_TEXT is not at all."""
+    listed = list(names)
+    ranks = (rank for rank, pattern in enumerate(_TEXT) if _matching(listed, options.text_column, [pattern]))
+    return next(ranks, NO_TEXT)
 
 
 def id_column(names: Sequence[str], options: ReadOptions) -> str | None:

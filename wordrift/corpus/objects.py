@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wordrift.corpus import limits
-from wordrift.corpus.columns import Record
+from wordrift.corpus.columns import NO_TEXT, SURE_TEXT, Record, text_rank
 from wordrift.corpus.files import BLOCK, CorpusFile
 from wordrift.corpus.model import Skipped
+from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.records import Placed
 from wordrift.corpus.tables import Skip
 from wordrift.errors import CorpusError
@@ -60,30 +61,34 @@ def json_lines(file: CorpusFile, skip: Skip) -> Iterator[Placed]:
             skip(Skipped(source, "it is not one JSON object"))
 
 
-def json_values(file: CorpusFile, skip: Skip) -> Iterator[Placed]:
+def json_values(file: CorpusFile, options: ReadOptions, skip: Skip) -> Iterator[Placed]:
     """The objects of an array, read one at a time, or those that a single object wraps."""
     wrapped = file.head.lstrip().startswith("{")
     for source, value in _values(file):
         if not isinstance(value, dict):
             skip(Skipped(source, "it is not a JSON object"))
-        elif wrapped and (inner := _unwrapped(value)):
+        elif wrapped and (inner := _unwrapped(value, options)):
             for number, record in enumerate(inner, 1):
                 yield f"{source}, record {number}", flat(record, source)
         else:
             yield source, flat(value, source)
 
 
-def _unwrapped(value: dict[str, Any]) -> list[dict[str, Any]]:
+def _unwrapped(value: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]]:
     """From {"documents": [...]}, from objects by id, or from columns as pandas writes them."""
     members = list(value.values())
     if members and all(isinstance(member, dict) for member in members):
         if all(member.keys() == members[0].keys() for member in members) and all(map(str.isdigit, members[0])):
             return [{name: column[row] for name, column in value.items()} for row in members[0]]
+        if len(set().union(*members)) == sum(map(len, members)) and len(members) > 1:
+            return []  # no key is shared, so these are the parts of one document
         return [member if "id" in member else {"id": name, **member} for name, member in value.items()]
     lists = [m for m in members if isinstance(m, list) and m and all(isinstance(item, dict) for item in m)]
-    if len(lists) != 1 or "text" in map(str.lower, value):
+    if len(lists) != 1:
         return []
-    return lists[0]
+    # A document with a text of its own may list its authors or its comments.
+    own = text_rank((name for name, member in value.items() if member is not lists[0]), options)
+    return [] if own < NO_TEXT and own <= max(SURE_TEXT, text_rank(lists[0][0], options)) else lists[0]
 
 
 def _values(file: CorpusFile) -> Iterator[tuple[str, object]]:

@@ -53,7 +53,7 @@ def file_records(file: CorpusFile, kind: str, options: ReadOptions, skip: Skip) 
     if kind == "jsonl":
         return objects.json_lines(file, skip)
     if kind == "json":
-        return objects.json_values(file, skip)
+        return objects.json_values(file, options, skip)
     if kind == "parquet":
         return objects.parquet_records(file)
     return table_rows(file, partial(columns.is_known, options=options), sheet=options.sheet, skip=skip)
