@@ -148,3 +148,11 @@ def test_two_date_columns_must_agree(tmp_path):
         documents(differing)
     (document,) = documents(differing, date_column="publication year")
     assert (document.date, document.metadata) == (year(1905), {"date_written": "1890"})
+
+
+def test_a_date_and_time_without_separators_is_not_a_unix_time(tmp_path):
+    for values in ([201903141230, 202003142359], [2019031412, 2020031400], [20190314123000, 20200314000000]):
+        assert column(tmp_path, *values) == [day(20190314), day(20200314)]
+    assert column(tmp_path, 1_500_000_000, 1_503_112_112, 1_600_000_000)[1] == day(20170819)
+    with pytest.raises(CorpusError, match='"31121905" is not a date'):
+        column(tmp_path, 31121905, 31121950)

@@ -47,6 +47,7 @@ _TIME = re.compile(
 )
 _NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
 _YEAR = re.compile(r"(\d{4})(?:[.,]\d+)?|([12])[,. ](\d{3})")
+_WITH_HOUR = re.compile(r"[12]\d{3}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?")  # 190503141230
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._ ](\d\d?)(?:[-/._ ](\d\d?))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/._ ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
@@ -141,7 +142,10 @@ class DateColumn:
         typical = sizes[len(sizes) // 2] if sizes else 0
         if LAST_YEAR < typical <= _LAST_SERIAL and typical != 9999:
             return _EXCEL_EPOCH, 1
-        if typical <= LAST_YEAR * 10000 + 1231 or parse_date(f"{typical:.0f}"):
+        # 31121905 is a day written in another order. A few Unix times look like dates by chance, but not most.
+        if typical <= 3112_9999 or 2 * sum(size > 1e8 and bool(parse_date(f"{size:.0f}")) for size in sizes) > len(
+            sizes
+        ):
             return None
         return _UNIX_EPOCH, next(86400 * 1000**power for power in range(5) if typical < 1e10 * 1000**power)
 
@@ -157,7 +161,7 @@ def _single(text: str, order: str | None, century: int | None) -> Date | None:
     if found := _YEAR.fullmatch(text):
         return _date(int(found[1] or found[2] + found[3]))
     if (digits := text.removesuffix(".0")).isdecimal():
-        if len(digits) in (6, 8, 14):
+        if len(digits) in (6, 8, 14) or _WITH_HOUR.fullmatch(digits):
             return _date(int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 0)) if digits[0] in "12" else None
         return None if digits == "0" and century is None else _date(_year(digits, century))
     if found := _YEAR_FIRST.fullmatch(text):
