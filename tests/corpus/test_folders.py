@@ -145,3 +145,10 @@ def test_wug_folder(tmp_path):
     ]
     assert found[0].metadata == {"lemma": "plane", "grouping": "1"}
     assert [use.context[slice(*use.target)] for use in wug_uses(tmp_path)] == ["plane", "plane"]
+
+
+def test_a_date_for_one_file_comes_before_that_for_its_folder(tmp_path):
+    for name in ("a", "b"):
+        write(tmp_path, f"old/{name}.txt", "Some text.")
+    for rules in (("old=1900", "b.txt=1950"), ("b.txt=1950", "old=1900")):
+        assert [document.date for document in documents(tmp_path, date=rules)] == [year(1900), year(1950)]

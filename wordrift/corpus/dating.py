@@ -35,7 +35,9 @@ class DateRule:
 
 
 def date_rules(options: ReadOptions, files: Sequence[CorpusFile]) -> list[DateRule]:
+    """Those that cover the fewest files come first, so that an exception holds wherever it is given."""
     rules = []
+    sizes: dict[DateRule, int] = {}
     labels: dict[str, int] = {}
     for given in options.date:
         pattern, _, value = (side.strip() for side in given.rpartition("="))
@@ -49,11 +51,12 @@ def date_rules(options: ReadOptions, files: Sequence[CorpusFile]) -> list[DateRu
             rules.append(DateRule(pattern or "*", year._replace(precision="label"), value))
         else:
             rules.append(DateRule(pattern or "*", date, None))
-        if not any(map(rules[-1].covers, files)):
+        sizes[rules[-1]] = sum(map(rules[-1].covers, files))
+        if not sizes[rules[-1]]:
             raise CorpusError(f'--date "{given}" names no file of the corpus.')
     if labels and any(rule.label is None for rule in rules):
         raise CorpusError(f'--date mixes dates with labels such as "{next(iter(labels))}". Use one kind.')
-    return rules
+    return sorted(rules, key=sizes.__getitem__)
 
 
 class Dater:
