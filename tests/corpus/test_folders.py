@@ -152,3 +152,15 @@ def test_a_date_for_one_file_comes_before_that_for_its_folder(tmp_path):
         write(tmp_path, f"old/{name}.txt", "Some text.")
     for rules in (("old=1900", "b.txt=1950"), ("b.txt=1950", "old=1900")):
         assert [document.date for document in documents(tmp_path, date=rules)] == [year(1900), year(1950)]
+
+
+def test_each_folder_is_described_by_its_own_table(tmp_path):
+    for folder, number in (("uk", 1990), ("us", 1905)):
+        write(tmp_path, f"{folder}/metadata.csv", f"file,year,land\n001.txt,{number},{folder}\n")
+        write(tmp_path, f"{folder}/texts/001.txt", "Some text.")
+    write(tmp_path, "za/1950/001.txt", "Some text.")
+    assert [(d.date, d.metadata.get("land")) for d in documents(tmp_path)] == [
+        (year(1990), "uk"),
+        (year(1905), "us"),
+        (year(1950), None),
+    ]

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from wordrift.corpus import columns
-from wordrift.corpus.catalogue import Entry, catalogue
+from wordrift.corpus.catalogue import Entry, catalogue, pinned
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats import RECORD_SUFFIXES, recognise
 from wordrift.corpus.model import Skipped
@@ -40,7 +40,7 @@ def find_catalogues(
         described = files if _USUAL_NAME.fullmatch(table.stem) else texts
         if described and (found := _entries(table, described, options, skip)):
             used.add(table.path)
-            entries = found | entries
+            entries = pinned(found, (file for file in described if table.path.parent in file.path.parents)) | entries
     return used, entries
 
 
