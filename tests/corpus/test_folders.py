@@ -164,3 +164,14 @@ def test_each_folder_is_described_by_its_own_table(tmp_path):
         (year(1905), "us"),
         (year(1950), None),
     ]
+
+
+@pytest.mark.parametrize(
+    "table", ["file,year,comment\na.txt,1905,Torn\nb.txt,1906,\n", "document,year\na,1905\nb,1906\n"]
+)
+def test_a_table_that_names_the_files_is_not_read_as_their_texts(tmp_path, table):
+    write(tmp_path, "list.csv", table)
+    write(tmp_path, "more.csv", "id,year,speech\nc,1907,C\n")
+    for name in "ab":
+        write(tmp_path, f"{name}.txt", name.upper())
+    assert [(d.date.first // 10000, d.text) for d in documents(tmp_path)] == [(1905, "A"), (1906, "B"), (1907, "C")]

@@ -54,6 +54,15 @@ class Entry:
         return as_metadata({n: v for n, v in self.record.items() if n not in used and not columns.is_row_number(n)})
 
 
+def names_files(records: Sequence[Record], files: Iterable[CorpusFile], options: ReadOptions) -> bool:
+    """Whether most of the rows name a file each, in a column that is not the date."""
+    keys, names = {key for file in files for key in file_keys(file)}, list(records[0])
+    return any(
+        2 * len(keys.intersection(_key(cell_text(record.get(name))) for record in records)) > len(records)
+        for name in set(names) - set(columns.date_columns(names, options))
+    )
+
+
 def catalogue(
     rows: Sequence[tuple[str, Record]], files: Iterable[CorpusFile], options: ReadOptions, named: bool
 ) -> dict[str, Entry]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from wordrift.corpus import columns
-from wordrift.corpus.catalogue import Entry, catalogue, pinned
+from wordrift.corpus.catalogue import Entry, catalogue, names_files, pinned
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats import RECORD_SUFFIXES, recognise
 from wordrift.corpus.model import Skipped
@@ -16,6 +16,8 @@ from wordrift.corpus.tables import Skip
 from wordrift.errors import CorpusError
 
 _USUAL_NAME = re.compile(r"(.*[-_ .])?(meta(data)?|sources|catalog(ue)?)([-_ .].*)?", re.I)
+_JUDGED_ROWS = 20
+_LONGEST_REMARK = 3000  # characters
 
 
 def find_catalogues(
@@ -62,10 +64,10 @@ def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOption
         if kind == "wug" or not others:
             return {}
         records = file_records(table, kind, options, faults.append)
-        first = next(records, None)
-        if first is None or _holds_text(first[1], table, options):
+        first = list(islice(records, _JUDGED_ROWS))
+        if not first or _holds_text([record for _, record in first], table, others, options):
             return {}
-        rows = [first, *records]
+        rows = [*first, *records]
     except CorpusError:  # if the table is in the corpus, reading it as documents reports this
         return {}
     entries = catalogue(rows, others, options, named=table.stem.lower().endswith("sources"))
@@ -74,8 +76,17 @@ def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOption
     return entries
 
 
-def _holds_text(record: columns.Record, table: CorpusFile, options: ReadOptions) -> bool:
-    """A catalogue may have an abstract, or a `document` column of file names."""
+def _holds_text(
+    records: Sequence[columns.Record], table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions
+) -> bool:
+    """A catalogue may have an abstract, a comment, or a `document` column of file names."""
+    record = records[0]
+    if (
+        columns.SURE_TEXT < columns.text_rank(record, options) < columns.NO_TEXT
+        and all(len(str(cell)) < _LONGEST_REMARK for each in records for cell in each.values())
+        and names_files(records, files, options)
+    ):
+        return False
     name = columns.text_column(list(record), options, table.label)
     if name is None or (_USUAL_NAME.fullmatch(table.stem) and name.lower() != "text"):
         return False
