@@ -201,3 +201,13 @@ def test_sentences_and_tokens_come_back_across_parts(tmp_path, name, sentences, 
     assert all(lemma == form.lower() and tag == "T" for part in found for form, lemma, tag in tagged(part))
     assert [part.offset for part in found] == [sum(len(p.text) for p in found[:i]) for i in range(len(found))]
     assert max(len(part.text) for part in found) <= PART_CHARACTERS
+
+
+def test_a_vertical_text_keeps_its_date_around_other_dated_elements(tmp_path):
+    inner = '<date when="1066">\nB\n</date>\n<letter year="1850" by="x">\nC\n</letter>\n'
+    found = documents(write(tmp_path, "a.vrt", f'<text year="1905">\nA\n{inner}D\n</text>\n'))
+    assert [(d.text.split(), d.date, d.metadata) for d in found] == [
+        (["A", "B"], year(1905), {}),
+        (["C"], year(1850), {"by": "x"}),
+        (["D"], year(1905), {}),
+    ]

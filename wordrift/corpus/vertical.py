@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos);")
 _DECLARED = re.compile(r"<!-- #vrt positional-attributes: (.*?) *-->")
 _LEMPOS = re.compile("-[a-z]$")
+_MENTION = re.compile("date|time|timex[23]?|event|name|person", re.I)  # dates what the text speaks of
 _SENTENCES = {"s", "sentence", "/s", "/sentence"}
 _PARAGRAPHS = {"p", "paragraph", "head", "/p", "/paragraph", "/head"}
 _DOCUMENTS = {"text", "doc", "document", "article"}
@@ -61,7 +63,7 @@ def vertical_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
     declared = _DECLARED.search(file.head)
     names = options.token_columns or (declared and declared[1])
     layout = named_layout(names) if names else _evident_layout(file)
-    enclosing: list[tuple[str, dict[str, str]]] = []
+    enclosing: list[tuple[str, dict[str, str], Heading]] = []
     readers: dict[tuple[str, ...], RecordDates] = {}
     head = outside = Heading(file.label, file.id, None, {})
     pending, in_sentence = "", False
@@ -69,7 +71,9 @@ def vertical_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
         starts_document = False
         if tag and tag not in _SENTENCES and tag not in _PARAGRAPHS and tag[0] not in "/!?" and rest[-1:] != "/":
             own = _attributes(rest)
-            starts_document = tag in _DOCUMENTS or bool(columns.date_columns(list(own), options))
+            starts_document = tag in _DOCUMENTS or (
+                not _MENTION.fullmatch(tag) and bool(columns.date_columns(list(own), options))
+            )
         ends_document = bool(enclosing) and tag == "/" + enclosing[-1][0]
         is_bound = tag in _SENTENCES or tag in _PARAGRAPHS or starts_document or ends_document
         if pending and (is_bound or len(pending) > BLOCK):
@@ -79,18 +83,18 @@ def vertical_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
             in_sentence = tag[0] != "/"
         elif ends_document:
             enclosing.pop()
-            head = Heading(head.source, None, head.date, head.metadata) if enclosing else outside
+            head = replace(enclosing[-1][2], id=None) if enclosing else outside
         elif starts_document:
             # A document that was never closed ends at the next of its kind.
-            enclosing = [(name, values) for name, values in enclosing if name != tag]
-            attributes = {name: v for _, values in enclosing for name, v in values.items() if name != "id"} | own
-            enclosing.append((tag, own))
-            if len(enclosing) > limits.NESTING:
+            enclosing = [outer for outer in enclosing if outer[0] != tag]
+            attributes = {name: v for _, values, _ in enclosing for name, v in values.items() if name != "id"} | own
+            if len(enclosing) >= limits.NESTING:
                 raise limits.too_deep(file.label)
             keys = tuple(attributes)
             if keys not in readers:
                 readers[keys] = RecordDates(keys, lambda: (_attributes(r) for _, _, r, _ in _tags(file)), options)
             head = heading(attributes, readers[keys], f"{file.label}, line {line}", options, None)
+            enclosing.append((tag, own, head))
         if tokens.strip():
             pending += tokens[1:] + "\n"
     if pending:
