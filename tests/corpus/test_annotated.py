@@ -211,3 +211,10 @@ def test_a_vertical_text_keeps_its_date_around_other_dated_elements(tmp_path):
         (["C"], year(1850), {"by": "x"}),
         (["D"], year(1905), {}),
     ]
+
+
+@pytest.mark.parametrize(("name", "given"), [("date", None), ("Year", None), ("meta::date", None), ("pub", "pub")])
+def test_conllu_sentences_with_their_own_dates(tmp_path, name, given):
+    text = "".join(f"# {name} = {number}\n" + conllu("1 So so ADV") for number in (1905, 1905, 1990))
+    found = documents(write(tmp_path, "a.conllu", text), date_column=given)
+    assert [(d.date, len(d.tokens)) for d in found] == [(year(1905), 2), (year(1990), 1)]

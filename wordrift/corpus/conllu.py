@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wordrift.corpus import limits
-from wordrift.corpus.columns import RecordDates
+from wordrift.corpus.columns import RecordDates, date_columns
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
@@ -14,7 +14,6 @@ from wordrift.corpus.tables import Skip
 _WIDTH = 10
 _COMMENTS = re.compile(r"(?:#.*\n|\n)*")
 _COMMENT = re.compile(r"^#\s*(?:newdoc[ _]|meta::)?([^=\n]+?)\s*=\s*(.*)", re.M)
-_DATE_COMMENT = re.compile(r"\n# ?(?:date|year) ?=.*")
 _ABOUT_SENTENCE = re.compile(r"sent_|s_|text|newpar|global\.|translit|speaker$|addressee|transition|summary|salient")
 _BLANK = re.compile(r"\n[ \t]*\n")
 
@@ -22,12 +21,15 @@ _BLANK = re.compile(r"\n[ \t]*\n")
 def conllu_runs(file: CorpusFile, options: ReadOptions, skip: Skip) -> Iterator[Run]:
     head: Heading | None = None
     readers: dict[tuple[str, ...], RecordDates] = {}
-    dated_by = None
+    dated_by: list[str] = []
+    # Most sentences have no date, and this is quicker than reading their comments.
+    hint = re.escape(options.date_column) if options.date_column else "date|year|decade"
+    may_be_dated = re.compile(rf"#[^=\n]*(?:{hint})", re.I).search
     for line, comments, body in _sentences(file):
-        own_date = _DATE_COMMENT.search("\n" + comments)
+        own_date = _dates(comments, options) if may_be_dated(comments) else []
         # Some treebanks have no documents and date each sentence.
-        if head is None or "newdoc" in comments or (own_date and own_date[0] != dated_by):
-            dated_by = own_date[0] if own_date else None
+        if head is None or "newdoc" in comments or (own_date and own_date != dated_by):
+            dated_by = own_date
             attributes = _attributes(comments)
             names = tuple(attributes)
             if names not in readers:
@@ -67,6 +69,11 @@ def _divide(sentence: str) -> tuple[str, str]:
 
 def _attributes(comments: str) -> dict[str, str]:
     return {name: value for name, value in _COMMENT.findall(comments) if not _ABOUT_SENTENCE.match(name)}
+
+
+def _dates(comments: str, options: ReadOptions) -> list[str]:
+    attributes = _attributes(comments)
+    return [attributes[name] for name in date_columns(list(attributes), options)]
 
 
 def _tagged(cells: list[str]) -> Tagged:
