@@ -218,3 +218,12 @@ def test_conllu_sentences_with_their_own_dates(tmp_path, name, given):
     text = "".join(f"# {name} = {number}\n" + conllu("1 So so ADV") for number in (1905, 1905, 1990))
     found = documents(write(tmp_path, "a.conllu", text), date_column=given)
     assert [(d.date, len(d.tokens)) for d in found] == [(year(1905), 2), (year(1990), 1)]
+
+
+def test_a_name_like_cohas_does_not_make_a_file_coha(tmp_path):
+    write(tmp_path, "news_1905.txt", "\t\tAn indented text.")
+    write(tmp_path, "news_1906_01.txt", "year\tpage\ttext\n1907\t1\tA row.\n")
+    assert [(d.date, d.text.strip()) for d in documents(tmp_path)] == [
+        (year(1905), "An indented text."),
+        (year(1907), "A row."),
+    ]

@@ -64,7 +64,11 @@ def _by_content(file: CorpusFile, head: str) -> str:
             return "vertical"
     if file.suffix in (".xml", ".tei") or head.lower().startswith(("<?xml", "<!doctype", "<html")):
         raise UnusableFileError(file.label, "it is markup, but neither TEI nor a vertical file")
-    if COHA_NAME.fullmatch(file.stem) or TEXT_MARK.match(re.sub(r"^(textID.*\n[-\s]*)?(\d+\t\d+\t)?", "", head)):
+    # Anyone may call a file news_1905.txt.
+    is_named_as_coha = (name := COHA_NAME.fullmatch(file.stem)) and (name[3] or name.start(1))
+    if (is_named_as_coha and not _HEADER.match(head)) or TEXT_MARK.match(
+        re.sub(r"^(textID.*\n[-\s]*)?(\d+\t\d+\t)?", "", head)
+    ):
         return "coha"
     if head.startswith(("#", "1")) and _CONLLU.search(head):
         return "conllu"
