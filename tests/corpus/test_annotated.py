@@ -227,3 +227,8 @@ def test_a_name_like_cohas_does_not_make_a_file_coha(tmp_path):
         (year(1905), "An indented text."),
         (year(1907), "A row."),
     ]
+
+
+def test_tei_entries_do_not_run_together(tmp_path):
+    body = "<castList><castItem>King</castItem><castItem>Ghost</castItem></castList><p>Sing<bibl>Homer</bibl></p>"
+    assert words(documents(write(tmp_path, "a.xml", tei(body)))[0]) == [["King", "Ghost"], ["Sing", "Homer"]]

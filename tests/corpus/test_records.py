@@ -10,7 +10,7 @@ from functools import partial
 import openpyxl
 import pandas
 import pytest
-from corpus.support import day, documents, read_all, seeded, write, year
+from corpus.support import day, documents, read_all, seeded, words, write, year
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -257,3 +257,8 @@ def test_a_byte_order_mark_settles_the_encoding_of_a_long_file(tmp_path, encodin
 def test_an_object_is_one_document_or_wraps_them(tmp_path, value):
     (document,) = documents(write(tmp_path, "a.json", json.dumps(value)))
     assert (document.date, document.text) == (year(1905), "Mine")
+
+
+def test_escaped_punctuation_is_no_word():
+    (document,) = documents([{"year": 1905, "text": "A &#39;b&#x27; &lsquo;c&rsquo; &#8212; d"}])
+    assert words(document) == [["A", "b", "c", "d"]]

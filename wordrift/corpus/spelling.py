@@ -38,7 +38,8 @@ _SUFFIX = re.compile(r"(?:ish|less|sens|ness|ing\b|ed\b|e\b)", re.I)
 # What scraping and logging leave behind: HTML's common tags and entities, and terminal colours.
 _MARKUP = re.compile(
     r"</?(?i:[abipsu]|br|hr|em|strong|su[bp]|span|div|font|img|h[1-6]|[uo]l|li|t[rdh]|table|blockquote)"
-    r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&(?:amp|[lg]t|quot|nbsp|[mn]dash|[lr]dquo|hellip);|\x1b\[[\d;]*m"
+    r"(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>"
+    r"|&(?:amp|[lg]t|quot|apos|nbsp|[mn]dash|[lr][ads]quo|hellip|#\d{1,7}|#[xX][\da-fA-F]{1,6});|\x1b\[[\d;]*m"
 )
 
 

@@ -36,7 +36,10 @@ _BLOCKS = {
     *(f"div{level}" for level in range(8)),
 }
 _BREAKS = {"lb", "pb", "cb"}
-_SPACED = {"l", "gap", "space"}
+_SPACED = {
+    *("l", "gap", "space", "label", "addrLine", "castItem", "roleDesc", "bibl", "epigraph", "argument"),
+    *("docAuthor", "docDate", "docEdition"),
+}
 _TOKENS = {"w", "pc"}
 _JOIN = "\ufffe"  # XML cannot hold it, so it can mark a break inside a word
 _JOINED = re.compile(rf"(?:(?<=[-‐¬⸗\xad])(\s*)|\s*){_JOIN}[\s{_JOIN}]*")
