@@ -8,7 +8,7 @@ from wordrift.encoder.meaning_jobs import fill_masks
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError, QueryError
 from wordrift.query.substitutes.answer import fused
-from wordrift.query.substitutes.inflections import other_words
+from wordrift.query.substitutes.inflections import is_word, other_words
 
 SENTENCE = "the pilot landed the [river] flight"
 
@@ -108,3 +108,8 @@ def test_evaluation_counts_gold_hits_and_needs_no_index(asked, tiny_model, tmp_p
 def test_bad_questions_fail_before_the_model_starts(modelless, query, options, message):
     with pytest.raises(QueryError, match=message):
         modelless.substitutes(query, **options)
+
+
+def test_words_of_any_script_are_candidates_and_its_punctuation_is_not():
+    assert all(map(is_word, ["किताब", "தமிழ்", "نامه\u200cها", "中", "città", "water-power"]))
+    assert not any(map(is_word, ["。", "，", "—", "٣", "a", "u.s.", "'s", "1905"]))

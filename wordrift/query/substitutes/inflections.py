@@ -3,10 +3,14 @@
 import re
 from collections.abc import Collection, Iterable
 
+import regex
+
 from wordrift.corpus.words import word_key
 from wordrift.lemmas import lemma_of
 
-_WORD = re.compile(r"[^\W\d_]{2,}(?:-[^\W\d_]+)*|[^\x00-\u024f]")
+# To `re`, the vowel signs of Indic scripts are not parts of words.
+_LETTER = r"[\p{L}\p{M}\u200c\u200d]"
+_WORD = regex.compile(rf"\p{{L}}{_LETTER}+(?:-{_LETTER}+)*|(?![\x00-\u024f])\p{{L}}")
 _ENDINGS = re.compile(r"(?:e?s|e?d|ing|e?r|e?st)")
 
 
