@@ -113,3 +113,8 @@ def test_bad_questions_fail_before_the_model_starts(modelless, query, options, m
 def test_words_of_any_script_are_candidates_and_its_punctuation_is_not():
     assert all(map(is_word, ["किताब", "தமிழ்", "نامه\u200cها", "中", "città", "water-power"]))
     assert not any(map(is_word, ["。", "，", "—", "٣", "a", "u.s.", "'s", "1905"]))
+
+
+def test_many_variants_are_not_taken_for_a_sentence(index):
+    variants = ["plane", "river", "rivers", "pilot", "runway"]
+    assert index.substitutes(", ".join(variants)) == index.substitutes(",".join(variants)) != []

@@ -91,8 +91,9 @@ def substitutes(
 
 
 def sentence_of(query: str, cluster: int | None = None) -> Marked | None:
-    """None if the query is a word or a phrase."""
-    if not is_marked(query) and len(query.split()) <= 4:
+    """None if the query is a word, a phrase or a list of variants."""
+    is_variants = all(len(variant.split()) == 1 for variant in query.split(","))
+    if not is_marked(query) and (is_variants or len(query.split()) <= 4):
         return None
     if cluster is not None:
         raise QueryError("--cluster goes with a word, not with a sentence.")
