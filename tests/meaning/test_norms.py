@@ -137,3 +137,10 @@ def test_fasttext_files(tmp_path):
         read_vectors(path, ["hat", "bad"])
     with pytest.raises(CorpusError, match="none of the words"):
         read_vectors(path, ["absent"])
+
+
+def test_a_target_may_be_a_phrase_and_an_absent_one_is_flagged(tmp_path):
+    rows = "TARGET\tTEXT\nice cream\tWe ate Ice Cream.\ngive up\tThey gave up\nbanana\tThe cat sat\n"
+    items = read_items(written(tmp_path / "i.tsv", rows), "en")
+    assert [item.text[slice(*item.span)] for item in items[:2]] == ["Ice Cream", "gave up"]
+    assert [item.moved for item in items] == [False, False, True]

@@ -30,7 +30,7 @@ class Item(NamedTuple):
     target: str  # its lemma, where the table gives one
     rating: float | None = None
     figurative: bool | None = None
-    moved: bool = False  # the table's index did not point at a form of the target
+    moved: bool = False  # the table's index did not point at a form of the target, or the text has none
 
 
 def read_items(path: Path, language: str) -> list[Item]:
@@ -49,7 +49,7 @@ def read_items(path: Path, language: str) -> list[Item]:
 
 
 def locate(text: str, target: str, index: int | None, language: str) -> tuple[Span, bool]:
-    """The form of `target` that is nearest to whitespace token `index`, and whether it lies elsewhere."""
+    """The form of `target` that is nearest to whitespace token `index`, and whether it is not the word meant."""
     spans, tokens = word_spans(text, language), [token.span() for token in re.finditer(r"\S+", text)]
     start, end = tokens[index] if index is not None and 0 <= index < len(tokens) else (-1, -1)
     lemma = word_key(target.partition(" ")[0])
@@ -64,7 +64,10 @@ def locate(text: str, target: str, index: int | None, language: str) -> tuple[Sp
         return False, is_pointed_at, SequenceMatcher(None, word, lemma).ratio() if lemma else len(word)
 
     best = max(spans or tokens, key=fit)
-    return best, index is not None and not start <= best[0] < end
+    is_moved = not fit(best)[0] if index is None else not start <= best[0] < end
+    rest = "".join(rf"\s+{re.escape(word)}\b" for word in target.split()[1:])
+    phrase = re.compile(rest, re.I).match(text, best[1])
+    return (best[0], phrase.end() if phrase else best[1]), is_moved
 
 
 def _item(source: str, cells: dict[str, str], language: str) -> Item:

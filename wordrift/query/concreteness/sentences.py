@@ -127,7 +127,9 @@ def score_items(reader: Reader, items: Sequence[Item], method: Method) -> Listin
         notes=method.norms.notes if method.norms else (),
     )
     if moved := sum(item.moved for item in items):
-        results.notes.append(f"In {moved:,} items INDEX misses the target, so its nearest form was scored.")
+        results.notes.append(
+            f"In {moved:,} items INDEX misses the target or TEXT lacks it, so the nearest form was scored."
+        )
     for result, score in zip(results, _scores(reader, items, words, method, results), strict=True):
         result.score = round(float(np.clip(score, LOWEST, HIGHEST)), 4)
     return results
