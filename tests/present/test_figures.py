@@ -101,3 +101,10 @@ def test_a_report_stands_alone_and_says_how_it_was_made(hostile, tmp_path):
 
 def test_a_notebook_table_escapes_the_corpus(hostile):
     assert "<script" not in (table := hostile.usages("cost")._repr_html_()) and "&lt;script" in table
+
+
+def test_a_word_that_javascript_knows_is_drawn(index):
+    ranked = index.rank(limit=2)
+    ranked[0].word = "constructor"
+    drawing = svg(ranked)
+    assert ">constructor<" in drawing and drawing.count('aria-roledescription="bar"') == 2

@@ -214,7 +214,8 @@ def _ranking(ranked: list[Ranked] | list[Shift]) -> list[Spec]:
     ]
     encoding = {
         "y": _category("word", [row["word"] for row in rows]),
-        "x": _number("score", "Shift in concreteness" if isinstance(ranked[0], Shift) else "Drift"),
+        # Vega stacks in a plain object, where the word "constructor" is taken and nothing gets drawn.
+        "x": _number("score", "Shift in concreteness" if isinstance(ranked[0], Shift) else "Drift", stack=None),
         "color": _category("evidence", verdicts, range=[_ACCENT, "#c3c9cf"]),
         "tooltip": _tooltip("word", "score", "q"),
     }
