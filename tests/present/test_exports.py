@@ -1,4 +1,5 @@
 import csv
+import io
 import re
 from collections import Counter
 
@@ -12,6 +13,7 @@ from wordrift import WordriftError
 from wordrift.cli import cli
 from wordrift.corpus.wug import wug_uses
 from wordrift.present.exports import save_wug
+from wordrift.present.output import write_csv
 from wordrift.present.tables import latex, save_table
 from wordrift.query.results import Listing
 from wordrift.query.usage_set import Usage
@@ -82,3 +84,9 @@ def test_vectors_come_with_their_usages(index, tmp_path):
     vectors, usages = np.load(tmp_path / "plane.npy"), read_csv(tmp_path / "plane.usages.csv")
     by_id = dict(zip((usage.id for usage in index.usages("plane")), index.vectors("plane"), strict=True))
     assert len(usages) == 60 and np.array_equal(vectors, [by_id[usage["id"]] for usage in usages])
+
+
+def test_csv_on_a_terminal_has_no_escapes():
+    terminal = type("Terminal", (io.StringIO,), {"isatty": lambda _: True})()
+    write_csv([{"sentence": SENTENCE}], terminal)
+    assert "\x1b" not in terminal.getvalue() and "[31m pilot" in terminal.getvalue()

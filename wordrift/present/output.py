@@ -49,8 +49,13 @@ def rows_of(result: Any) -> list[dict[str, Any]]:
 def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
     names = list(dict.fromkeys(name for row in rows for name in row))
     writer = csv.writer(file)
-    writer.writerow(map(_inert, names))
-    writer.writerows([_inert(row.get(name)) for name in names] for row in rows)
+    inert = _printable if file.isatty() else _inert
+    writer.writerow(map(inert, names))
+    writer.writerows([inert(row.get(name)) for name in names] for row in rows)
+
+
+def _printable(cell: Any) -> Any:
+    return _inert(printable(cell)) if isinstance(cell, str) else cell
 
 
 def _inert(cell: Any) -> Any:
