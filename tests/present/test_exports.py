@@ -90,3 +90,11 @@ def test_csv_on_a_terminal_has_no_escapes():
     terminal = type("Terminal", (io.StringIO,), {"isatty": lambda _: True})()
     write_csv([{"sentence": SENTENCE}], terminal)
     assert "\x1b" not in terminal.getvalue() and "[31m pilot" in terminal.getvalue()
+
+
+def test_wug_uses_that_were_judged_are_not_replaced(tmp_path):
+    save_wug({"plane": [USAGE]}, tmp_path)
+    (tmp_path / "data/plane/judgments.csv").touch()
+    with pytest.raises(WordriftError, match="another --out"):
+        save_wug({"plane": [USAGE, USAGE]}, tmp_path)
+    assert len(list(wug_uses(tmp_path))) == 1

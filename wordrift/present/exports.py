@@ -23,6 +23,8 @@ def save_wug(usages: Mapping[str, Sequence[Usage]], folder: Path, most: int | No
         raise QueryError("Two of these words would share a folder. Export them to different --out folders.")
     if empty := [word for word in usages if not usages[word]]:
         raise QueryError(f'"{empty[0]}" has 0 usages within these periods and filters. Try wider ones.')
+    if judged := [file for name in names for file in (folder / "data" / name).glob("judgments.*")]:
+        raise QueryError(f"{judged[0]} judges the uses that this export would replace. Choose another --out folder.")
     written = 0
     for name, word in names.items():
         rows = [_use(word, usage) for usage in _sample(usages[word], most, seed)]
