@@ -198,3 +198,14 @@ def test_edits_hold_everywhere(api, served):
     api.post("reset-clusters", json={"word": "plane"})
     assert (reopened.edits().excluded, reopened.edits().clusters) == ([], {})
     assert api.post("exclude", json={"usages": ["nowhere:0"]}).status_code == 422
+
+
+def test_an_edit_by_stale_cluster_numbers_is_refused(api, served):
+    asked = {"word": "plane", "method": "kmeans", "k": 3}
+    seen = [cluster["examples"][0]["id"] for cluster in api.get("clusters", params=asked).json()["clusters"]]
+    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen[:2]}).status_code == 204
+    assert api.post("name-cluster", json=asked | {"cluster": 2, "name": "x", "seen": seen[1:2]}).status_code == 409
+    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen[:2]}).status_code == 409
+    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen}).status_code == 422
+    assert api.post("name-cluster", json=asked | {"cluster": 2, "name": "third", "seen": seen[2:]}).status_code == 204
+    assert [cluster.name for cluster in served.clusters(**asked).clusters] == [None, "third"]

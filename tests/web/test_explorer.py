@@ -189,3 +189,12 @@ def test_empty_waiting_and_failed_states(visit):
     with page.expect_download() as saved:
         settled(page).locator(".tall").get_by_role("button", name="SVG").click()
     assert "Clusters of “plane”" in saved.value.path().read_text()
+
+
+def test_a_stale_page_cannot_name_the_wrong_cluster(visit, served):
+    second = visit(PLANE).get_by_role("article", name="Cluster 2")
+    second.get_by_role("button", name="Name…").click()
+    served.merge_clusters("plane", [1, 2], method="kmeans", k=3)
+    second.get_by_role("button", name="Save").click()
+    expect(second.get_by_role("alert")).to_contain_text("Reload")
+    assert len(served.edits().clusters["plane"]) == 1

@@ -14,10 +14,7 @@ MOST_AFFINITY_USAGES = 5000  # its memory grows with the square
 
 def ask(method: str, arguments: dict[str, Any], index: Index) -> Any:
     """Call a method of the index, unless that is too much work."""
-    if method != "concreteness" and (arguments.get("method") or "").endswith("affinity"):
-        _check_affinity(index, arguments)
-    if method == "search" and arguments["offset"] + arguments["limit"] > MOST_ROWS:
-        raise QueryError(f"A search reaches the nearest {MOST_ROWS:,} usages at most. Lower the offset or the limit.")
+    check_work(method, arguments, index)
     if arguments.get("limit", 0) is not None:
         return getattr(index, method)(**arguments)
     # With no limit the caller expects everything, so a list that was cut short would mislead.
@@ -25,6 +22,13 @@ def ask(method: str, arguments: dict[str, Any], index: Index) -> Any:
     if (count := listing.total - arguments["offset"]) > MOST_ROWS:
         raise QueryError(f"The answer has {count:,} rows, and a request gets {MOST_ROWS:,}. Use limit and offset.")
     return listing
+
+
+def check_work(method: str, arguments: dict[str, Any], index: Index) -> None:
+    if method != "concreteness" and (arguments.get("method") or "").endswith("affinity"):
+        _check_affinity(index, arguments)
+    if method == "search" and arguments["offset"] + arguments["limit"] > MOST_ROWS:
+        raise QueryError(f"A search reaches the nearest {MOST_ROWS:,} usages at most. Lower the offset or the limit.")
 
 
 def _check_affinity(index: Index, arguments: dict[str, Any]) -> None:

@@ -14,8 +14,9 @@ from pydantic import BaseModel, Field
 from wordrift.api.index import Index
 from wordrift.errors import QueryError
 from wordrift.query.method_names import CLUSTERERS, METHODS
+from wordrift.web.edits import edit_seen
 from wordrift.web.lanes import Job, Lane, ProcessLane
-from wordrift.web.limits import ask
+from wordrift.web.limits import MOST_ITEMS, ask
 from wordrift.web.parameters import Help, answer_type, parameters
 from wordrift.web.replies import Render, as_csv, as_json, reply, with_panels
 
@@ -40,6 +41,8 @@ FIGURES = ("info", "frequency", "drift", "rank", "clusters", "map", "concretenes
 EDITS = ("name_cluster", "merge_clusters", "reset_clusters", "exclude", "restore")
 _BY_CONCRETENESS, _BY_DRIFT_ONLY = "rank_by_concreteness", ("method", "k", "screen", "keep")
 _FEW_WORDS = 5
+_BY_NUMBER = ("name_cluster", "merge_clusters")
+_SEEN = "The id of a typical usage of each cluster. If one has left its cluster, the edit is refused with 409."
 
 
 @dataclass
@@ -124,12 +127,16 @@ class Routes:
 
     def _add_edit(self, method: str) -> None:
         name = method.replace("_", "-")
-        model = parameters(method, self._helps.get(name, {}))
+        extra = {"seen": (list[str], Field([], max_length=MOST_ITEMS, description=_SEEN))}
+        model = parameters(method, self._helps.get(name, {}), **extra if method in _BY_NUMBER else {})
 
         async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
             arguments: dict[str, Any] = dict(asked)
-            is_usages = "usages" in arguments
-            job: Job = methodcaller(method, *arguments["usages"]) if is_usages else partial(ask, method, arguments)
+            job: Job = partial(ask, method, arguments)
+            if "usages" in arguments:
+                job = methodcaller(method, *arguments["usages"])
+            elif seen := arguments.pop("seen", None):
+                job = partial(edit_seen, method, arguments, seen)
             await self._lanes["sample"].run(job, request.is_disconnected)
 
         self.router.post(f"/api/{name}", status_code=204, **_described(name, method, "edits"))(edit)

@@ -29,7 +29,8 @@ export async function ask(question, values = {}, signal = undefined) {
 /** Save an edit, and tell the page that its answers are stale. */
 export async function edit(action, values) {
   // The address holds every setting as a list, and only `where` is one.
-  const single = ([name, value]) => [name, ["where", "clusters", "usages"].includes(name) ? value : [value].flat()[0]];
+  const lists = ["where", "clusters", "usages", "seen"];
+  const single = ([name, value]) => [name, lists.includes(name) ? value : [value].flat()[0]];
   const body = JSON.stringify(Object.fromEntries(Object.entries(values).map(single)));
   await request(`api/${action}`, { method: "POST", headers: { "content-type": "application/json" }, body });
   dispatchEvent(new Event("edited"));

@@ -66,8 +66,11 @@ function card(cluster, { word, clusters: all, sampled, usages }, about) {
   function open(opener, control, verb, action, values) {
     async function save() {
       try {
-        await edit(action, { ...clustering(about), word, ...values() });
-        lastEdited = Math.min(number, ...(values().clusters ?? []));
+        // Numbers shift with every merge and append, so a typical usage says which cluster each one means.
+        const numbers = values().clusters ?? [number];
+        const seen = numbers.map((each) => all[each - 1].examples[0].id);
+        await edit(action, { ...clustering(about), word, ...values(), seen });
+        lastEdited = Math.min(...numbers);
         dispatchEvent(new Event("refresh"));
       } catch (error) {
         fill(editor, fields, problem(error));
