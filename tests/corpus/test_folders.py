@@ -175,3 +175,10 @@ def test_a_table_that_names_the_files_is_not_read_as_their_texts(tmp_path, table
     for name in "ab":
         write(tmp_path, f"{name}.txt", name.upper())
     assert [(d.date.first // 10000, d.text) for d in documents(tmp_path)] == [(1905, "A"), (1906, "B"), (1907, "C")]
+
+
+def test_a_table_inside_the_corpus_comes_before_one_beside_it(tmp_path):
+    write(tmp_path, "corpus/texts/a.txt", "Some text.")
+    write(tmp_path, "corpus/about/list.csv", "file,year\na.txt,1905\n")
+    write(tmp_path, "metadata.csv", "file,year\na.txt,1990\n")
+    assert documents(tmp_path / "corpus")[0].date == year(1905)

@@ -42,7 +42,8 @@ def find_catalogues(
         described = files if _USUAL_NAME.fullmatch(table.stem) else texts
         if described and (found := _entries(table, described, options, skip)):
             used.add(table.path)
-            entries = pinned(found, (file for file in described if table.path.parent in file.path.parents)) | entries
+            own = (file for file in described if table.path.parent in file.path.parents)
+            entries = (pinned(found, own) if table in inside else found) | entries
     return used, entries
 
 
