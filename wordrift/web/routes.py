@@ -127,7 +127,7 @@ class Routes:
 
     def _add_edit(self, method: str) -> None:
         name = method.replace("_", "-")
-        extra = {"seen": (list[str], Field([], max_length=MOST_ITEMS, description=_SEEN))}
+        extra: dict[str, Any] = {"seen": (list[str], Field([], max_length=MOST_ITEMS, description=_SEEN))}
         model = parameters(method, self._helps.get(name, {}), **extra if method in _BY_NUMBER else {})
 
         async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
