@@ -201,3 +201,34 @@ def test_sentences_and_tokens_come_back_across_parts(tmp_path, name, sentences, 
     assert all(lemma == form.lower() and tag == "T" for part in found for form, lemma, tag in tagged(part))
     assert [part.offset for part in found] == [sum(len(p.text) for p in found[:i]) for i in range(len(found))]
     assert max(len(part.text) for part in found) <= PART_CHARACTERS
+
+
+def test_a_vertical_text_keeps_its_date_around_other_dated_elements(tmp_path):
+    inner = '<date when="1066">\nB\n</date>\n<letter year="1850" by="x">\nC\n</letter>\n'
+    found = documents(write(tmp_path, "a.vrt", f'<text year="1905">\nA\n{inner}D\n</text>\n'))
+    assert [(d.text.split(), d.date, d.metadata) for d in found] == [
+        (["A", "B"], year(1905), {}),
+        (["C"], year(1850), {"by": "x"}),
+        (["D"], year(1905), {}),
+    ]
+
+
+@pytest.mark.parametrize(("name", "given"), [("date", None), ("Year", None), ("meta::date", None), ("pub", "pub")])
+def test_conllu_sentences_with_their_own_dates(tmp_path, name, given):
+    text = "".join(f"# {name} = {number}\n" + conllu("1 So so ADV") for number in (1905, 1905, 1990))
+    found = documents(write(tmp_path, "a.conllu", text), date_column=given)
+    assert [(d.date, len(d.tokens)) for d in found] == [(year(1905), 2), (year(1990), 1)]
+
+
+def test_a_name_like_cohas_does_not_make_a_file_coha(tmp_path):
+    write(tmp_path, "news_1905.txt", "\t\tAn indented text.")
+    write(tmp_path, "news_1906_01.txt", "year\tpage\ttext\n1907\t1\tA row.\n")
+    assert [(d.date, d.text.strip()) for d in documents(tmp_path)] == [
+        (year(1905), "An indented text."),
+        (year(1907), "A row."),
+    ]
+
+
+def test_tei_entries_do_not_run_together(tmp_path):
+    body = "<castList><castItem>King</castItem><castItem>Ghost</castItem></castList><p>Sing<bibl>Homer</bibl></p>"
+    assert words(documents(write(tmp_path, "a.xml", tei(body)))[0]) == [["King", "Ghost"], ["Sing", "Homer"]]

@@ -145,3 +145,40 @@ def test_wug_folder(tmp_path):
     ]
     assert found[0].metadata == {"lemma": "plane", "grouping": "1"}
     assert [use.context[slice(*use.target)] for use in wug_uses(tmp_path)] == ["plane", "plane"]
+
+
+def test_a_date_for_one_file_comes_before_that_for_its_folder(tmp_path):
+    for name in ("a", "b"):
+        write(tmp_path, f"old/{name}.txt", "Some text.")
+    for rules in (("old=1900", "b.txt=1950"), ("b.txt=1950", "old=1900")):
+        assert [document.date for document in documents(tmp_path, date=rules)] == [year(1900), year(1950)]
+
+
+def test_each_folder_is_described_by_its_own_table(tmp_path):
+    for folder, number in (("uk", 1990), ("us", 1905)):
+        write(tmp_path, f"{folder}/metadata.csv", f"file,year,land\n001.txt,{number},{folder}\n")
+        write(tmp_path, f"{folder}/texts/001.txt", "Some text.")
+    write(tmp_path, "za/1950/001.txt", "Some text.")
+    assert [(d.date, d.metadata.get("land")) for d in documents(tmp_path)] == [
+        (year(1990), "uk"),
+        (year(1905), "us"),
+        (year(1950), None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "table", ["file,year,comment\na.txt,1905,Torn\nb.txt,1906,\n", "document,year\na,1905\nb,1906\n"]
+)
+def test_a_table_that_names_the_files_is_not_read_as_their_texts(tmp_path, table):
+    write(tmp_path, "list.csv", table)
+    write(tmp_path, "more.csv", "id,year,speech\nc,1907,C\n")
+    for name in "ab":
+        write(tmp_path, f"{name}.txt", name.upper())
+    assert [(d.date.first // 10000, d.text) for d in documents(tmp_path)] == [(1905, "A"), (1906, "B"), (1907, "C")]
+
+
+def test_a_table_inside_the_corpus_comes_before_one_beside_it(tmp_path):
+    write(tmp_path, "corpus/texts/a.txt", "Some text.")
+    write(tmp_path, "corpus/about/list.csv", "file,year\na.txt,1905\n")
+    write(tmp_path, "metadata.csv", "file,year\na.txt,1990\n")
+    assert documents(tmp_path / "corpus")[0].date == year(1905)

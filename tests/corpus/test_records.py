@@ -10,7 +10,7 @@ from functools import partial
 import openpyxl
 import pandas
 import pytest
-from corpus.support import day, documents, read_all, seeded, write, year
+from corpus.support import day, documents, read_all, seeded, words, write, year
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -221,3 +221,44 @@ def test_table_rows_of_a_word_list(tmp_path):
             [("Item", "word"), ("Mean", "4,5")],
             [("Item", "null"), ("Mean", "2,0")],
         ]
+
+
+def test_a_quotation_over_several_rows_of_a_tsv_does_not_join_them(tmp_path):
+    rows = [(1905, '"I am here.'), (1950, "It is late."), (1990, 'And I stay."')]
+    text = "year\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in rows) + '1991\t"In 1850\n\tIn 1860"\n'
+    found = documents(write(tmp_path, "a.tsv", text))
+    assert [(d.date.first // 10000, d.text) for d in found] == [*rows, (1991, "In 1850\n\tIn 1860")]
+
+
+def test_a_sheet_of_data_with_fewer_columns_is_reported(tmp_path):
+    path = write(tmp_path, "a.xlsx", workbook(old=[["year", "text"], [1850, "A"]], new=[HEADER, *ROWS]))
+    found, (skipped,) = read_all(path)
+    assert as_rows(found) == ROWS
+    assert skipped.source.endswith("sheet old") and "--sheet" in skipped.reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_settles_the_encoding_of_a_long_file(tmp_path, encoding):
+    text = "😀 word " * 6000
+    assert documents(write(tmp_path, "1905.txt", f"\ufeff{text}".encode(encoding)))[0].text == text
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"year": 1905, "body": "Mine", "comments": [{"year": 2020, "text": "Theirs"}]},
+        {"year": 1905, "speech": "Mine", "authors": [{"name": "A"}]},
+        {"meta": {"year": 1905}, "content": {"text": "Mine"}},
+        {"comment": "An export", "documents": [{"year": 1905, "text": "Mine"}]},
+        {"text": [{"year": 1905, "text": "Mine"}]},
+        {"a": {"year": 1905, "text": "Mine"}},
+    ],
+)
+def test_an_object_is_one_document_or_wraps_them(tmp_path, value):
+    (document,) = documents(write(tmp_path, "a.json", json.dumps(value)))
+    assert (document.date, document.text) == (year(1905), "Mine")
+
+
+def test_escaped_punctuation_is_no_word():
+    (document,) = documents([{"year": 1905, "text": "A &#39;b&#x27; &lsquo;c&rsquo; &#8212; d"}])
+    assert words(document) == [["A", "b", "c", "d"]]

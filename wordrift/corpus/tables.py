@@ -25,6 +25,7 @@ WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = "\t;,|"
 _TOP_ROWS = 30
 _NUMBER = re.compile(r"-?\d[\d.,]*")
+_DIGIT = re.compile(r"\d")
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
@@ -42,9 +43,9 @@ def table_rows(
     delimiter and the sheet. A malformed row goes to `skip`, or is an error if there is none.
     """
     file = CorpusFile(file, str(file)) if isinstance(file, Path) else file
-    known, skip = known or (lambda name: False), skip or _refuse
+    known, passed_over, skip = known or (lambda name: False), skip, skip or _refuse
     if file.first_bytes.startswith(WORKBOOK_MAGIC):
-        for name, rows in _sheets(file, known, sheet):
+        for name, rows in _sheets(file, known, sheet, passed_over):
             yield from _under_header(rows, known, f"{file.label}, sheet {name}, row ", skip)
     else:
         rows = _delimited(file, _delimiter(file, known), skip)
@@ -144,10 +145,13 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and delimiter == "\t" and _are_rows(taken):
+                    break
                 yield number, cells
                 number += len(taken)
                 taken.clear()
-            return
+            else:
+                return
         except csv.Error as error:
             if "field limit" in str(error):
                 raise limits.too_long(f"{file.label}, line {number} (is its quote closed?)") from None
@@ -160,7 +164,16 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
         taken.clear()
 
 
-def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[str, Iterator[_Numbered]]]:
+def _are_rows(lines: list[str]) -> bool:
+    """Whether a quote that opens one row's text met one that closes another's: then their numbers line up."""
+    first, *rest = (line.split("\t") for line in lines)
+    numbered = [place for place, cell in enumerate(first) if '"' not in cell and _DIGIT.search(cell)]
+    return any(len(cells) == len(first) and any(_DIGIT.search(cells[place]) for place in numbered) for cells in rest)
+
+
+def _sheets(
+    file: CorpusFile, known: Known, wanted: str | None, skip: Skip | None
+) -> list[tuple[str, Iterator[_Numbered]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -190,6 +203,9 @@ def _sheets(file: CorpusFile, known: Known, wanted: str | None) -> list[tuple[st
                 "Choose one with --sheet, or all with --sheet '*'."
             )
         names = [max(names, key=lambda name: sheets[name].height)]
+        for name, score in scores.items():
+            if skip and 1 < score < best:  # a text and a date column, perhaps
+                skip(Skipped(f"{file.label}, sheet {name}", f"only {names[0]} is read; --sheet '*' reads every sheet"))
     return [(name, rows(name)) for name in names]
 
 
