@@ -11,7 +11,9 @@ import wordrift
 from wordrift.codes import decode
 from wordrift.errors import QueryError, StoreError
 from wordrift.query.usage_set import UsageSet
-from wordrift.store.manifest import FORMAT
+from wordrift.store import writing
+from wordrift.store.manifest import FORMAT, File
+from wordrift.store.vectors import empty_index
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -30,6 +32,17 @@ def test_an_index_of_each_format_gives_its_recorded_answers(version, tmp_path):
     np.testing.assert_allclose(index.vectors("plane"), recorded["vectors"], atol=1e-4)
     assert index.sql("SELECT count(*) AS n FROM occurrences") == [{"n": recorded["occurrences"]}]
     assert recorded["name"] in [cluster.name for cluster in index.clusters("plane").clusters]
+
+
+def test_vectors_written_in_blocks_make_the_file_that_faiss_would(index, tmp_path, monkeypatch):
+    snapshot = index.scope().snapshot
+    segment, order = snapshot.segments[0], np.random.default_rng(0).permutation(2 * snapshot.rows)[5:]
+    monkeypatch.setattr(writing, "_BLOCK_BYTES", 10_000)
+    sealed = writing._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
+    theirs = empty_index(snapshot.settings.dimensions, snapshot.settings.code)
+    theirs.add_sa_codes(segment.codes[order % snapshot.rows])
+    assert (tmp_path / "ours").read_bytes() == faiss.serialize_index(theirs).tobytes()
+    assert sealed == File.of(tmp_path / "ours")
 
 
 def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):

@@ -1,5 +1,6 @@
 """FAISS indices over stored codes."""
 
+import sys
 import threading
 from functools import cache
 from typing import Any
@@ -30,6 +31,13 @@ def empty_index(dimensions: int, code: str) -> Any:
     return index
 
 
+def file_header(settings: Settings, rows: int) -> bytes:
+    """All of a flat index's file but its codes. It ends with their size."""
+    index = empty_index(settings.dimensions, settings.code)
+    index.ntotal = rows
+    return bytes(faiss.serialize_index(index)[:-8]) + (rows * settings.code_size).to_bytes(8, sys.byteorder)
+
+
 def coded_index(directions: Floats) -> Any:
     index = empty_index(directions.shape[1], "uint8")
     index.add(directions)
@@ -50,7 +58,11 @@ def search_one(index: Any, query: Floats, count: int) -> tuple[Floats, Ints]:
 def nearest(codes: Array, query: Floats, count: int, settings: Settings) -> tuple[Floats, Ints]:
     """The similarities and numbers of the codes nearest to a unit query, best first."""
     if settings.code == "uint8":
-        index = empty_index(settings.dimensions, settings.code)
+        # Making an index costs as much as scanning a thousand codes, so each thread keeps one.
+        if getattr(_thread, "scanner", None) is None or _thread.scanner.d != settings.dimensions:
+            _thread.scanner = empty_index(settings.dimensions, settings.code)
+        index = _thread.scanner
+        index.reset()
         index.add_sa_codes(codes)
     else:  # float16 codes have no unit length
         index = faiss.IndexFlatIP(settings.dimensions)

@@ -26,7 +26,7 @@ from wordrift.store.segment import Segment
 from wordrift.store.snapshot import open_snapshot
 from wordrift.store.writing import write_segment
 
-SEGMENT_BYTES = 1 << 30  # of codes: FAISS builds a flat index in memory
+SEGMENT_BYTES = 1 << 30  # of codes
 SEGMENT_ROWS = 8_000_000
 _SMALL_SEGMENTS = 6  # appends may leave this many before they are merged
 _LOCK = "writer.lock"

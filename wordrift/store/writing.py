@@ -1,5 +1,6 @@
 """Writing runs, which workers make, and segments, which merge them."""
 
+import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wordrift.arrays import Array, Ints, inverse
+from wordrift.arrays import Array, Ints, starts_of
 from wordrift.store import disk
 from wordrift.store.manifest import File, SegmentEntry, Settings
 from wordrift.store.segment import DATABASE, RUN_VECTORS, TABLES, VECTORS, Segment
 from wordrift.store.tables import Arranged, Tables, arrange
 
-_CHUNK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 24
 
 
 def write_run(parent: Path, tables: Tables, codes: Array, precision: str) -> SegmentEntry:
@@ -35,20 +36,14 @@ def write_segment(
     folder = parent / disk.unique_name()
     folder.mkdir()
 
-    def seal(*names: str) -> dict[str, File]:
-        return {name: File.of(folder / name) for name in names}
-
     def write_rows() -> dict[str, File]:
         _write_tables(folder, arranged)
         write_database(folder / DATABASE, arranged.tables)
-        return seal(DATABASE, *(f"{name}.arrow" for name in TABLES))
+        return {name: File.of(folder / name) for name in (DATABASE, *(f"{table}.arrow" for table in TABLES))}
 
-    with ThreadPoolExecutor(2) as threads:
-        rows = threads.submit(write_rows)
-        _write_vectors(folder / VECTORS, sources, arranged.order, settings)
-        synced = threads.submit(disk.sync, folder / VECTORS)
-        files = seal(VECTORS) | rows.result()
-        synced.result()
+    with ThreadPoolExecutor(1) as thread:
+        rows = thread.submit(write_rows)
+        files = {VECTORS: _write_vectors(folder / VECTORS, sources, arranged.order, settings)} | rows.result()
     disk.sync_folder(folder)
     precisions = sorted({precision for source in sources for precision in source.entry.precisions})
     return SegmentEntry(folder.name, len(arranged.order), tuple(precisions), files)
@@ -60,28 +55,31 @@ def _write_tables(folder: Path, arranged: Arranged) -> None:
             file.write_table(table.combine_chunks())
 
 
-def _write_vectors(path: Path, sources: Sequence[Segment], order: Ints, settings: Settings) -> None:
-    import faiss
+def _write_vectors(path: Path, sources: Sequence[Segment], order: Ints, settings: Settings) -> File:
+    """A block at a time, because FAISS's own writer wants the whole index in memory."""
+    from wordrift.store.vectors import file_header
 
-    from wordrift.store.vectors import empty_index
-
-    index = empty_index(settings.dimensions, settings.code)
     row = np.dtype((np.void, settings.code_size))
-    index.codes.resize(len(order) * row.itemsize)
-    index.ntotal = len(order)
-    if len(order):
-        codes = faiss.rev_swig_ptr(index.codes.data(), index.codes.size()).view(row)
-        places, done = inverse(order, sum(source.entry.rows for source in sources)), 0
-        for source in sources:
-            # Read, not mapped: mapped pages would count as our memory.
-            with source.vector_file.open("rb") as file:
-                file.seek(source.code_offset)
-                while len(chunk := np.frombuffer(file.read(_CHUNK_BYTES // row.itemsize * row.itemsize), row)):
-                    targets = places[done : done + len(chunk)]
-                    kept = slice(None) if targets.min() >= 0 else targets >= 0
-                    codes[targets[kept]] = chunk[kept]
-                    done += len(chunk)
-    try:
-        faiss.write_index(index, str(path))
-    except RuntimeError as error:
-        raise OSError(f"could not write {path}: {str(error).rpartition('failed: ')[2]}") from error
+    bases, step = starts_of(np.array([source.entry.rows for source in sources])), _BLOCK_BYTES // row.itemsize
+
+    def block(start: int) -> Array:
+        rows = order[start : start + step]
+        places, codes = np.argsort(rows, kind="stable"), np.empty(len(rows), row)
+        for source, base, own in zip(
+            sources, bases, np.split(places, rows[places].searchsorted(bases[1:-1])), strict=False
+        ):
+            if len(own):  # mapped anew each time: pages that stayed mapped would count as our memory
+                codes[own] = np.memmap(source.vector_file, row, "r", source.code_offset).take(rows[own] - base)
+        return codes.view(np.uint8)
+
+    checksum = hashlib.sha256(header := file_header(settings, len(order)))
+    with path.open("wb") as file, ThreadPoolExecutor(1) as hashing:
+        file.write(header)
+        hashed = None
+        for codes in map(block, range(0, len(order), step)):
+            if hashed:
+                hashed.result()
+            hashed = hashing.submit(checksum.update, codes.data)
+            file.write(codes.data)
+    disk.sync(path)
+    return File(path.stat().st_size, checksum.hexdigest())
