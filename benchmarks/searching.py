@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+from functools import partial
 
 import faiss
 import numpy as np
@@ -13,7 +14,7 @@ from wordrift.query.lookup import find_key
 from wordrift.query.neighbours import neighbours
 from wordrift.query.usage_set import UsageSet
 
-QUERIES = 60
+QUERIES = 200
 
 
 def truth(scope, queries, allowed):
@@ -34,7 +35,6 @@ def measure(path, filters):
     queries = unit(starts.vectors())
     first = seconds(lambda: neighbours(whole, queries[0], 10))
     scans = [faiss.read_index(str(s.vector_file), faiss.IO_FLAG_MMAP_IFC) for s in whole.snapshot.segments]
-    exact = min(seconds(lambda: [scan.search(queries[:1], 10) for scan in scans]) for _ in range(3))
     last = whole.labels[-1]
     cases = {"none": (whole, False), f"period {last}": (index.scope(periods=last), False), "other words": (whole, True)}
     for name, (scope, others) in list(cases.items())[: None if filters else 1]:
@@ -44,11 +44,12 @@ def measure(path, filters):
             inside = usages.gather("parts", scope.view.part_periods.__getitem__) >= 0
             return inside if left_out[0] is None else np.array([~hits.covers(usages.rows) for hits in left_out])
 
-        recalls, times = [], []
-        for query, without, tenth in zip(queries, left_out, truth(scope, queries, allowed), strict=True):
-            recalls.append((neighbours(scope, query, 10, without=without)[1] >= tenth - 1e-6).mean())
-            times.append(seconds(lambda s=scope, q=query, w=without: neighbours(s, q, 10, without=w)[0].records()))
-        took = statistics.mean(times)
+        searches = [partial(neighbours, scope, q, 10, without=w) for q, w in zip(queries, left_out, strict=True)]
+        tenths = truth(scope, queries, allowed)
+        recalls = [(search()[1] >= tenth - 1e-6).mean() for search, tenth in zip(searches, tenths, strict=True)]
+        # In a pass of their own, so that no search finds its rows in the processor's cache.
+        took = statistics.mean(seconds(lambda search=search: search()[0].records()) for search in searches)
+        exact = min(seconds(lambda: [scan.search(queries[:1], 10) for scan in scans]) for _ in range(4))
         row(
             f"{whole.snapshot.rows:,}",
             name,

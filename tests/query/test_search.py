@@ -6,6 +6,7 @@ from wordrift.arrays import unit
 from wordrift.errors import QueryError
 from wordrift.query import neighbours
 from wordrift.query.usage_set import UsageSet
+from wordrift.store import cells
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,27 @@ def test_cells_find_what_a_scan_finds(large, monkeypatch, options):
         assert len(quick) == 10
         recalls.append(len(quick & full) / 10)
     assert np.mean(recalls) >= 0.95
+
+
+def test_every_row_is_in_one_cell_and_a_frequent_word_has_its_own(large, monkeypatch):
+    monkeypatch.setattr(cells, "_CELL_ROWS", 20)
+    monkeypatch.setattr(cells, "_MOST_FLAT", 8)
+    snapshot = large.scope().snapshot
+    segment = snapshot.segments[0]
+    built = cells._build(segment, snapshot.settings)
+    np.testing.assert_array_equal(np.sort(built.rows), np.arange(segment.entry.rows))
+    first, stop = segment.word_rows[segment.find("the") :][:2]
+    shares = [((rows >= first) & (rows < stop)).mean() for rows in np.split(built.rows, built.bounds[1:-1])]
+    assert set(shares) == {0, 1} and sum(shares) > 8
+
+
+def test_a_scan_in_chunks_and_threads_finds_the_same(large, monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)
+    start = large.usages("plane")[0].id
+    whole = large.search(usage=start, limit=30)
+    monkeypatch.setattr(neighbours, "_CHUNK", 37)
+    monkeypatch.setattr(neighbours, "_WORTH_SHARING", 0)
+    assert [hit.similarity for hit in large.search(usage=start, limit=30)] == [hit.similarity for hit in whole]
 
 
 def test_a_narrow_filter_returns_all_that_exist(large, monkeypatch):

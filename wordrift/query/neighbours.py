@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, unit
+from wordrift.arrays import Array, Floats, starts_of, unit
 from wordrift.query.hits import Hits
 from wordrift.query.lookup import forms_tagged
 from wordrift.query.scope import Scope
@@ -18,9 +19,12 @@ from wordrift.store.vectors import nearest
 
 EXACT_ROWS = 100_000  # up to here a full scan is quicker than building cells
 _WORDS_FOLLOWED = 5
-_CHUNK = 1 << 15
+_WIDEST = 12  # times the first round
+_CHUNK = 1 << 14
+_WORTH_SHARING = 1 << 13  # rows, among threads
+_THREADS = min(os.cpu_count() or 1, 8)
 Batches = Iterator[list[tuple[int, Array]]]  # each of segments' numbers and rows in them
-_threads = ThreadPoolExecutor(os.cpu_count())  # they start on first use
+_threads = ThreadPoolExecutor(_THREADS)  # they start on first use
 _coarse: WeakKeyDictionary[Snapshot, Coarse] = WeakKeyDictionary()
 
 
@@ -44,21 +48,15 @@ def neighbours(
         usages = within.all()
         usages = usages if without is None else usages[~without.covers(usages.rows)]
     else:
-        is_scan = exact or snapshot.rows <= EXACT_ROWS
+        shortlist = _Shortlist(_Sieve(scope, within, without, period), query, count)
         passing = scope.view.listed_words if within is None else snapshot.rows
-        # About 7,000 rows of two million, and 110,000 of a hundred million, keep recall above 0.95.
-        # Other words' usages lie farther off, and are strewn over more cells, than a word's own.
-        budget = max(int(0.28 * passing**0.7), 2000, 30 * count) * (1 if without is None else 4)
-        sieve = _Sieve(scope, within, without, period)
-        if is_scan:
-            rows = _compare(sieve, _every_row(snapshot), query, count, snapshot.rows)
+        # About 2,000 rows of two million, and 32,000 of a hundred million, keep recall above 0.95.
+        first = max(int(0.08 * passing**0.7), 600, 15 * count) * (1 if without is None else 2)
+        if exact or snapshot.rows <= EXACT_ROWS or first >= passing:
+            shortlist.compare(_every_row(snapshot), snapshot.rows)
         else:
-            rows = _compare(sieve, _nearest_cells(snapshot, query, budget), query, count, budget)
-            # A rare word's usages may be too few to have a cell, but they are one range of rows.
-            words = dict.fromkeys(_best(UsageSet(snapshot, rows), query, count)[0].strings("forms", "word"))
-            ranges = _rows_of_words(snapshot, list(words)[:_WORDS_FOLLOWED], 3 * budget)
-            rows = np.union1d(rows, _compare(sieve, ranges, query, count, budget))
-        usages = UsageSet(snapshot, rows)
+            _widen(shortlist, first)
+        usages = UsageSet(snapshot, shortlist.rows)
         usages.periods = usages.gather("parts", scope.view.part_periods.__getitem__)
     return _best(usages, query, count)
 
@@ -70,22 +68,77 @@ def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats
     return usages[order], similarities[order]
 
 
-def _compare(sieve: "_Sieve", batches: Batches, query: Floats, count: int, budget: int) -> Array:
-    """A shortlist of the nearest rows, from as many batches as it takes for `budget` rows to pass the sieve."""
-    snapshot, found = sieve.scope.snapshot, [np.empty(0, np.int64)]
-
-    def search(piece: tuple[int, Array]) -> tuple[int, list[Array]]:
-        number, rows = piece[0], sieve.passed(*piece)
-        return len(rows), [snapshot.bases[number] + own for own in _shortlist(snapshot, number, rows, query, count)]
-
-    for batch in batches:
-        is_large = len(batch) > 1 and sum(len(rows) for _, rows in batch) > _CHUNK
-        for passed, shortlists in _threads.map(search, batch) if is_large else map(search, batch):
-            budget -= passed
-            found += shortlists
-        if budget <= 0:
+def _widen(shortlist: "_Shortlist", first: int) -> None:
+    """Compare `first` rows from the nearest cells, then half as many again each round, until none is nearer."""
+    snapshot, followed, compared, least = shortlist.snapshot, set[str](), 0, first
+    cells = _nearest_cells(snapshot, shortlist.query, first)
+    while compared < _WIDEST * first:
+        is_nearer = shortlist.compare(cells, step := max(compared // 2, least - compared))
+        compared += step
+        # A rare word's usages share their cells with other words, but they are one range of rows.
+        new = [word for word in shortlist.words[:_WORDS_FOLLOWED] if word not in followed]
+        followed.update(new)
+        shortlist.compare(_rows_of_words(snapshot, new, 4 * first), 4 * first)
+        # Neighbours that belong to many words are strewn over many cells, so one empty round proves little.
+        least = min(len(shortlist.words), _WIDEST) * first
+        if not is_nearer and compared >= least:
             break
-    return np.concatenate(found)
+
+
+class _Shortlist:
+    """The nearest rows so far, best first."""
+
+    def __init__(self, sieve: "_Sieve", query: Floats, count: int) -> None:
+        self.sieve, self.snapshot, self.query, self.count = sieve, sieve.scope.snapshot, query, count
+        # Codes have unit length only to a rounding error, so a few spare ones go on to the exact ordering.
+        self.room = 2 * count + 16
+        self.rows: Array = np.empty(0, np.int64)
+        self.similarities: Array = np.empty(0, np.float32)
+
+    def compare(self, batches: Batches, budget: int) -> bool:
+        """Take batches until `budget` rows have passed the sieve, and say whether any joined the `count` best."""
+        before, found = self.rows[: self.count], [(self.rows, self.similarities)]
+        for batch in batches:
+            size = sum(len(rows) for _, rows in batch)
+            threads = min(_THREADS, len(batch)) if size > _WORTH_SHARING else 1
+            shares = [batch[thread::threads] for thread in range(threads)]
+            others = _threads.map(self._scan, shares[1:])
+            for passed, own in (self._scan(shares[0]), *others):
+                budget -= passed
+                found += own
+            if budget <= 0:
+                break
+        if len(found) == 1:
+            return False
+        rows, similarities = map(np.concatenate, zip(*found, strict=True))
+        firsts = np.unique(rows, return_index=True)[1]
+        best = firsts[np.argsort(-similarities[firsts], kind="stable")[: self.room]]
+        self.rows, self.similarities = rows[best], similarities[best]
+        if np.array_equal(before, self.rows[: self.count]):
+            return False
+        self.__dict__.pop("words", None)
+        return True
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of the `count` best rows."""
+        return list(dict.fromkeys(UsageSet(self.snapshot, self.rows[: self.count]).strings("forms", "word")))
+
+    def _scan(self, batch: list[tuple[int, Array]]) -> tuple[int, list[tuple[Array, Floats]]]:
+        snapshot, found = self.snapshot, []
+        passed = [(number, self.sieve.passed(number, rows)) for number, rows in batch]
+        bounds = starts_of(np.array([len(rows) for _, rows in passed])).tolist()
+        # Across segments, since a call to FAISS costs as much as a thousand rows.
+        for start in range(0, bounds[-1], _CHUNK):
+            cut = [
+                (n, rows[max(0, start - at) : max(0, start + _CHUNK - at)])
+                for (n, rows), at in zip(passed, bounds, strict=False)
+            ]
+            codes = np.concatenate([snapshot.segments[number].codes.take(rows, 0) for number, rows in cut])
+            similarities, places = nearest(codes, self.query, self.room, snapshot.settings)
+            rows = np.concatenate([snapshot.bases[number] + rows.astype(np.int64) for number, rows in cut])
+            found.append((rows[places], similarities))
+        return bounds[-1], found
 
 
 class _Sieve:
@@ -109,15 +162,6 @@ class _Sieve:
         if self.without is not None:
             rows = rows[~self.without.covers(rows + base)]
         return rows[~np.isin(rows + base, scope.state.excluded_rows)] if len(scope.state.excluded_rows) else rows
-
-
-def _shortlist(snapshot: Snapshot, number: int, rows: Array, query: Floats, count: int) -> Iterator[Array]:
-    # Codes have unit length only to a rounding error, so a few spare ones go on to the exact ordering.
-    wanted = 2 * count + 16
-    for start in range(0, len(rows), _CHUNK):
-        own = rows[start : start + _CHUNK].astype(np.int64)
-        codes = snapshot.segments[number].codes
-        yield (own if len(own) <= wanted else own[nearest(codes.take(own, 0), query, wanted, snapshot.settings)[1]])
 
 
 def _every_row(snapshot: Snapshot) -> Batches:

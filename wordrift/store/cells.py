@@ -15,7 +15,8 @@ from wordrift.store.snapshot import Snapshot
 from wordrift.store.vectors import centroids, coded_index, knn, search_one
 
 _CELL_ROWS = 500
-_MOST_BRANCHES = 96
+_SEGMENT_CELLS = 9000
+_MOST_FLAT = 128
 _TRAINING_ROWS = 40  # for each centroid
 _CHUNK = 1 << 16
 
@@ -41,10 +42,10 @@ class Coarse:
         order: Array = np.empty(0, np.int64)
         while count < len(seen):
             if not len(order):  # ranking every cell would take longer than most searches
-                ranked = search_one(self._centroids, query, min(len(seen), max(8 * count, 1 + step // 100)))[1]
+                ranked = search_one(self._centroids, query, min(len(seen), max(8 * count, 1 + step // 50)))[1]
                 order = ranked[~seen[ranked]]
             reach = np.cumsum(self._sizes[order])
-            chosen, order = np.split(order, [reach.searchsorted(max(step, taken // 2)) + 1])
+            chosen, order = np.split(order, [reach.searchsorted(step if not taken else taken // 2) + 1])
             seen[chosen], count, taken = True, count + len(chosen), taken + int(self._sizes[chosen].sum())
             chosen.sort()
             edges = chosen.searchsorted(self._firsts).tolist()
@@ -63,7 +64,7 @@ def cells_of(segment: Segment, settings: Settings) -> Cells:
 
 
 def _build(segment: Segment, settings: Settings) -> Cells:
-    """Two levels of k-means, which cost the square root of one flat level with as many cells."""
+    """A frequent word has cells of its own, which are far tighter than mixed ones. The other words share theirs."""
     chance = np.random.default_rng(0)
 
     def vectors(rows: Array) -> Floats:
@@ -78,12 +79,20 @@ def _build(segment: Segment, settings: Settings) -> Cells:
         groups = np.split(rows[np.argsort(owners, kind="stable")], np.cumsum(sizes)[:-1])
         return means[sizes > 0], [group for group in groups if len(group)]
 
-    every = np.arange(segment.entry.rows, dtype=np.uint32)
+    def divide(rows: Array) -> list[tuple[Floats, list[Array]]]:
+        """Two levels of k-means cost the square root of one flat level with as many cells."""
+        count = 1 + len(rows) // cell_rows
+        branches = split(rows, int(count**0.5))[1] if count > _MOST_FLAT else [rows]
+        return [split(own, 1 + len(own) // cell_rows) for own in branches]
+
+    every, sizes = np.arange(segment.entry.rows, dtype=np.uint32), np.diff(segment.word_rows)
     if not len(every):
         return Cells(np.empty((0, settings.dimensions), np.float32), np.zeros(1, np.int64), every)
-    branches = min(_MOST_BRANCHES, 1 + int((len(every) / _CELL_ROWS) ** 0.5))
-    cell_rows = max(_CELL_ROWS, len(every) // _MOST_BRANCHES**2)
-    leaves = [split(rows, 1 + len(rows) // cell_rows) for rows in split(every, branches)[1]]
+    cell_rows = max(_CELL_ROWS, len(every) // _SEGMENT_CELLS)
+    groups = [every[slice(*segment.word_rows[word : word + 2])] for word in np.flatnonzero(sizes >= cell_rows)]
+    leaves = [
+        leaf for rows in (*groups, every[np.repeat(sizes < cell_rows, sizes)]) if len(rows) for leaf in divide(rows)
+    ]
     cells = [cell for _, own in leaves for cell in own]
     bounds = starts_of(np.array([len(cell) for cell in cells]))
     return Cells(np.concatenate([means for means, _ in leaves]), bounds, np.concatenate(cells))
