@@ -66,6 +66,16 @@ def test_every_gpu_gets_shards(monkeypatch):
     assert {gpu for gpu, _ in pool.map(lambda spec: spec.gpu, Spec("any"), [((), 1)] * 12)} == {0, 1, 2}
 
 
+@pytest.mark.parametrize(("rate", "cores", "processes"), [(1e5, 16, 2), (3e6, 16, 10), (3e6, 4, 2), (3e6, 1, 1)])
+def test_a_fast_gpu_gets_the_processes_to_feed_it(monkeypatch, rate, cores, processes):
+    from wordrift.encoder.jobs import Machine
+
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    pool = pools.Pool(pools.Worker())
+    pool.grow(Machine("GPU", 1, "float16", 768, rate), shards=100)
+    assert len(pool.slots) == processes
+
+
 def test_a_cluster_that_loses_a_worker_equals_the_local_run(index, tiny_model, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(build, "CPU_SHARD_WORDS", 200)

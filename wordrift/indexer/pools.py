@@ -1,5 +1,6 @@
 """Where shard jobs run: this machine's processors, or a Dask cluster."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
@@ -13,9 +14,9 @@ from wordrift.errors import ModelError, WordriftError
 
 T = TypeVar("T")
 
-# One process tokenises and writes too slowly to feed a GPU, so several take turns on it.
-_PROCESSES_PER_GPU = 4
-_CORES_PER_PROCESS = 2
+# One process splits, tokenises and writes about so many pieces a second, so several take turns on a GPU.
+_PIECES_PER_PROCESS = 300_000
+_CORES_PER_PROCESS = 1.5
 
 
 class Pool:
@@ -37,8 +38,8 @@ class Pool:
             import loky
 
             self.devices = machine.gpus
-            wanted = min(machine.gpus * _PROCESSES_PER_GPU, loky.cpu_count() // _CORES_PER_PROCESS)
-            processes = min(max(wanted, machine.gpus), shards)
+            wanted = machine.gpus * (1 + math.ceil(machine.pieces_per_second / _PIECES_PER_PROCESS))
+            processes = min(max(min(wanted, int(loky.cpu_count() / _CORES_PER_PROCESS)), machine.gpus), shards)
             self.slots += [(Worker(), number % machine.gpus) for number in range(1, processes)]
 
     def run(self, job: Callable[..., T], spec: Spec, *args: Any) -> T:
