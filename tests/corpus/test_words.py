@@ -159,6 +159,22 @@ def test_a_gap_ends_a_sentence():
     ]
 
 
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("", ""), ('"', '"'), ("“", "”"), ("« ", " »"), ("(", ")"), ("'", "'"), ("•\t", ""), ("76.\t", ""), ("b) ", "")],
+)
+def test_a_long_quotation_or_list_item_is_cut_into_its_sentences(opening, closing):
+    inner = [f"Dr. Jarring's mission failed for the {'very ' * n}last time." for n in range(12)]
+    item = [opening + inner[0], *inner[1:-1], inner[-1] + closing]
+    found = split(document("\n".join([" ".join(item)] * 2)))
+    assert [sentence.text for sentence in found] == item * 2
+
+
+def test_a_short_quotation_stays_in_its_sentence():
+    text = 'He said "Stop. Come back." and left.'
+    assert [sentence.text for sentence in split(document(text))] == [text]
+
+
 def test_an_endless_sentence_is_cut_between_words():
     found = split(document("word " * 9000))
     assert max(len(sentence.text) for sentence in found) <= SENTENCE_CHARACTERS

@@ -17,6 +17,9 @@ SENTENCE_CHARACTERS = 20_000
 # COHA and its sister corpora blank out ten words in every 200.
 GAP = re.compile("@ @(?: @)+")
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_LONGEST_UNCUT = 400
+_ENCLOSING = re.compile(r"""["“”„«»‹›‘‚`()\[\]「」『』]|(?<!\w)['’]|['’](?!\w)""")
+_ITEM_MARK = re.compile(r"(?m)^( *+)(\w{1,4}\.|[^\w\s])(?=[ \t])")
 _BLANK_LINE = re.compile(r"\n[ \t\r]+\n")
 
 
@@ -76,9 +79,32 @@ def _sentence_starts(text: str, language: str) -> list[int]:
     # sentencex panics on a space of several bytes before an initial, and misses padded blank lines.
     plain = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
     plain = _BLANK_LINE.sub(lambda blank: "\n\n".ljust(len(blank[0])), plain)
+    starts = _cuts(plain, language)
+    # sentencex never cuts inside a quotation, a bracket or a list's item, though these may run for pages.
+    for start, end in pairwise([0, *starts, len(plain)]):
+        if end - start > _LONGEST_UNCUT:
+            long = plain[start:end]
+            bare = _ITEM_MARK.sub(lambda mark: mark[1] + "X" * len(mark[2]), _ENCLOSING.sub(" ", long))
+            starts += [
+                start + _with_opening_marks(long, cut) for cut in (_cuts(bare, language) if bare != long else ())
+            ]
+    return sorted({start for start in starts if start and not _inside_word(text, start)})
+
+
+def _cuts(text: str, language: str) -> list[int]:
     # Only the starts are taken, so that no text can fall between two sentences.
-    starts = {found["start_index"] for found in get_sentence_boundaries(base_language(language), plain)}
-    return sorted(start for start in starts if 0 < start < len(text) and not _inside_word(text, start))
+    starts = {found["start_index"] for found in get_sentence_boundaries(base_language(language), text)}
+    return sorted(start for start in starts if 0 < start < len(text))
+
+
+def _with_opening_marks(text: str, cut: int) -> int:
+    """A cut made with the marks blanked, moved back to before those that open the next sentence."""
+    start = cut
+    while start and _ENCLOSING.match(text, start - 1):
+        start -= 1
+    if text[start - 2 : start] in ("« ", "‹ ") and text[start - 3 : start - 2].isspace():
+        return start - 2
+    return start if text[start - 1 : start].isspace() else cut
 
 
 def _inside_word(text: str, offset: int) -> bool:
