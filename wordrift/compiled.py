@@ -14,7 +14,9 @@ _INT32 = ir.IntType(32)
 
 
 def kernel(function: F) -> F:
-    compiled: F = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
+    compiled: F = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True)(
+        function
+    )
     return compiled
 
 

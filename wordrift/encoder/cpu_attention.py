@@ -36,7 +36,7 @@ def _tile(_: Any, a: Any, b: Any, out: Any, row: Any, column: Any, depth: Any) -
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _transpose(_: Any, a: Any, out: Any, row: Any, column: Any) -> Any:
-    """The square of a vector's width at a[row, column] goes, transposed, to out[column, row]."""
+    """The square of a vector's width at a[row, column] goes, transposed, to out[column, 0]."""
 
     def generate(*how: Any) -> None:
         code, half = Emitter(ir.FloatType(), _LANES, *how), _LANES // 2
@@ -47,25 +47,18 @@ def _transpose(_: Any, a: Any, out: Any, row: Any, column: Any) -> Any:
             pairs = zip(rows[:half], rows[half:], strict=True)
             rows = [code.shuffle(x, y, lanes) for x, y in pairs for lanes in (zipped[:_LANES], zipped[_LANES:])]
         for i, values in enumerate(rows):
-            code.store(values, out, code.plus(column, i), row)
+            code.store(values, out, code.plus(column, i), 0)
 
     return numba.void(a, out, numba.intp, numba.intp), generate
 
 
-@kernel
-def _multiply(a: Array, b: Array, out: Array, rows: int, depth: int, columns: int) -> None:
-    for row in range(0, rows, _ROWS):
-        for column in range(0, columns, _LANES):
-            _tile(a, b, out, row, column, depth)
-
-
 @intrinsic  # type: ignore[untyped-decorator]
-def _exponentiate(_: Any, scores: Any, total: Any, column: Any, keys: Any, scale: Any) -> Any:
-    """A vector's width of columns becomes exp(scale * (score - the column's top)), and `total` gets their sums."""
+def _exponentiate(_: Any, scores: Any, total: Any, keys: Any, scale: Any) -> Any:
+    """Each score becomes exp(scale * (score - its column's top)), and `total` gets the columns' sums."""
 
     def generate(*how: Any) -> None:
         code = Emitter(ir.FloatType(), _LANES, *how)
-        (scores, total, column, keys, scale), builder, fast = code.arguments, code.builder, ["fast"]
+        (scores, total, keys, scale), builder, fast = code.arguments, code.builder, ["fast"]
 
         def larger(a: Any, b: Any) -> Any:
             return builder.select(builder.fcmp_ordered(">", a, b), a, b)
@@ -73,23 +66,23 @@ def _exponentiate(_: Any, scores: Any, total: Any, column: Any, keys: Any, scale
         def constant(value: float) -> Any:
             return code.vector([value] * _LANES)
 
-        top, sums = code.variable(code.load(scores, 0, column)), code.variable(constant(0))
+        top, sums = code.variable(code.load(scores, 0, 0)), code.variable(constant(0))
         with code.loop(keys) as key:
-            builder.store(larger(builder.load(top), code.load(scores, key, column)), top)
+            builder.store(larger(builder.load(top), code.load(scores, key, 0)), top)
         # To five digits: a short series for e^(x/32), squared five times.
         factor = builder.fmul(code.repeat(scale), constant(1 / 32))
         with code.loop(keys) as key:
-            x = builder.fmul(builder.fsub(code.load(scores, key, column), builder.load(top)), factor)
+            x = builder.fmul(builder.fsub(code.load(scores, key, 0), builder.load(top)), factor)
             x, y = larger(x, constant(-24 / 32)), constant(1 / 120)
             for term in (1 / 24, 1 / 6, 1 / 2, 1, 1):
                 y = builder.fadd(builder.fmul(x, y, flags=fast), constant(term), flags=fast)
             for _ in range(5):
                 y = builder.fmul(y, y)
-            code.store(y, scores, key, column)
+            code.store(y, scores, key, 0)
             builder.store(builder.fadd(builder.load(sums), y), sums)
-        code.store(builder.load(sums), total, column)
+        code.store(builder.load(sums), total, 0)
 
-    return numba.void(scores, total, numba.intp, numba.intp, numba.float32), generate
+    return numba.void(scores, total, numba.intp, numba.float32), generate
 
 
 @kernel
@@ -101,19 +94,23 @@ def padded(size: int) -> int:
 @kernel
 def attend(qkv: Array, length: int, width: int, out: Array) -> None:
     """One sequence, from [3, head, padded piece, padded width] to [piece, head * width]."""
-    long, wide, scale = padded(length), padded(width), _f(width**-0.5)
-    # Scores are [key, query], so that a softmax runs down a lane and what overshoots stays in its own.
-    queries, context = np.empty((wide, long), _f), np.empty((long, wide), _f)
-    scores, total = np.empty((long, long), _f), np.empty(long, _f)
+    wide, scale = padded(width), _f(width**-0.5)
+    # A vector of queries at a time, so that their scores stay in the nearest cache however long the sequence.
+    # Scores are [key, query]: a softmax runs down a lane, and what overshoots stays in its own.
+    queries, context = np.empty((wide, _LANES), _f), np.empty((_LANES, wide), _f)
+    scores, total = np.empty((padded(length), _LANES), _f), np.empty(_LANES, _f)
     for head in range(qkv.shape[1]):
-        for i in range(0, length, _LANES):
+        for first in range(0, length, _LANES):
+            count = min(_LANES, length - first)
             for d in range(0, width, _LANES):
-                _transpose(qkv[0, head], queries, i, d)
-        _multiply(qkv[1, head], queries, scores, length, width, length)
-        for i in range(0, length, _LANES):
-            _exponentiate(scores, total, i, length, scale)
-        _multiply(scores.T, qkv[2, head], context, length, length, width)
-        for i in range(length):
-            share, own = _f(1) / total[i], out[i, head * width :]
-            for d in range(width):
-                own[d] = context[i, d] * share
+                _transpose(qkv[0, head], queries, first, d)
+            for key in range(0, length, _ROWS):
+                _tile(qkv[1, head], queries, scores, key, 0, width)
+            _exponentiate(scores, total, length, scale)
+            for d in range(0, width, _LANES):
+                for i in range(0, count, _ROWS):
+                    _tile(scores.T, qkv[2, head], context, i, d, length)
+            for i in range(count):
+                share, own = _f(1) / total[i], out[first + i, head * width :]
+                for d in range(width):
+                    own[d] = context[i, d] * share

@@ -153,7 +153,9 @@ def _attend_rows(
     sums: Array, ranges: Array, terms: Array, bounds: Array, heads: int, codes: Array, new_ranges: Array
 ) -> None:
     """A sequence at a time, which stays in cache, and with each head's rows together."""
-    width, longest = codes.shape[1] // heads, np.diff(bounds).max()
+    width, longest = codes.shape[1] // heads, 0
+    for sequence in range(len(bounds) - 1):  # np.diff would take seconds to compile
+        longest = max(longest, bounds[sequence + 1] - bounds[sequence])
     qkv = np.zeros((3 * heads, padded(longest) + 1, padded(width)), np.float32)  # an odd stride spreads over the cache
     row, context = np.empty(sums.shape[1], np.float32), np.empty((longest, codes.shape[1]), np.float32)
     for sequence in range(len(bounds) - 1):

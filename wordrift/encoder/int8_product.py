@@ -58,7 +58,7 @@ def pack(weights: Array) -> Matrix:
     panels = _aligned(padded.size // 4).reshape(shape)
     panels[:] = padded.view(np.int32).reshape(len(panels), _COLUMNS, -1).transpose(0, 2, 1)
     plain = np.ascontiguousarray(weights.T) if _THROUGH_TORCH else None
-    return Matrix(panels, -_SHIFT * _row_sums(padded), outputs, plain)
+    return Matrix(panels, -_SHIFT * padded.sum(1, dtype=np.int32), outputs, plain)
 
 
 def multiply(codes: Array, matrix: Matrix) -> Array:
@@ -94,17 +94,6 @@ def _aligned(size: int) -> Array:
     """A vector that straddles two cache lines takes two loads."""
     space = np.zeros(size + 16, np.int32)
     return space[-space.ctypes.data % 64 // 4 :][:size]
-
-
-@kernel
-def _row_sums(weights: Array) -> Array:
-    sums = np.zeros(len(weights), np.int32)
-    for i in range(len(weights)):
-        total = np.int32(0)
-        for j in range(weights.shape[1]):
-            total = np.int32(total + weights[i, j])
-        sums[i] = total
-    return sums
 
 
 @kernel

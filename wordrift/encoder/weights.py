@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -13,7 +12,7 @@ from wordrift.arrays import Array, Floats
 from wordrift.encoder.spec import Model
 from wordrift.errors import ModelError
 
-_TYPES = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
+_TYPES = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": np.uint16}
 
 
 class Weights:
@@ -32,7 +31,10 @@ class Weights:
     def __call__(self, name: str) -> Floats:
         if name not in self._stored:
             raise ModelError(f"{self._model.name} lacks the weight {name}.")
-        weight: Floats = np.require(np.memmap(mode="c", **self._stored[name]), np.float32, ["ALIGNED", "ENSUREARRAY"])
+        stored: Array = np.memmap(mode="c", **self._stored[name])
+        if stored.dtype == np.uint16:  # bfloat16, which numpy lacks, is the upper half of a float32
+            stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
+        weight: Floats = np.require(stored, np.float32, ["ALIGNED", "ENSUREARRAY"])
         return weight + delta if (delta := adapter_delta(self._tuning, name)) is not None else weight
 
 
