@@ -1,14 +1,18 @@
 """A result on standard output, in the form asked for, and its notes on standard error."""
 
 import csv
+import re
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, TextIO
 
 import msgspec
 
 from wordrift.present.text import printable
 from wordrift.query.results import Result, flat
+
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 
 
 def show(result: Any, form: str) -> None:
@@ -47,11 +51,11 @@ def rows_of(result: Any) -> list[dict[str, Any]]:
 
 
 def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
     writer = csv.writer(file)
     inert = _printable if file.isatty() else _inert
     writer.writerow(map(inert, names))
-    writer.writerows([inert(row.get(name)) for name in names] for row in rows)
+    writer.writerows(map(inert, map(row.get, names)) for row in rows)
 
 
 def _printable(cell: Any) -> Any:
@@ -60,7 +64,4 @@ def _printable(cell: Any) -> Any:
 
 def _inert(cell: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    is_risky = isinstance(cell, str) and (
-        cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-    )
-    return f"'{cell}" if is_risky else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -1,9 +1,10 @@
 """Corpus text made harmless for a terminal."""
 
-_CONTROLS = (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_BLANKS = dict.fromkeys(_CONTROLS, " ")
+import re
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
     """With a space for each line break, escape and change of direction."""
-    return text.translate(_BLANKS)
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)

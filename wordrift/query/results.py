@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas
 
 T = TypeVar("T")
+_NESTED = dict, list, tuple
 
 
 class Result:
@@ -56,10 +57,11 @@ def flat(record: dict[str, Any]) -> dict[str, Any]:
     """Dicts become dotted columns and lists of words one cell. Nested tables are left to JSON."""
     cells: dict[str, Any] = {}
     for name, value in record.items():
-        if isinstance(value, dict):
-            cells |= {f"{name}.{inner}": cell for inner, cell in flat(value).items()}
-        elif not isinstance(value, list | tuple):
+        if not isinstance(value, _NESTED):
             cells[name] = value
+        elif isinstance(value, dict):
+            for inner, cell in flat(value).items():
+                cells[f"{name}.{inner}"] = cell
         elif all(isinstance(item, str) for item in value):
             cells[name] = "; ".join(value)
     return cells
