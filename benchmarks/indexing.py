@@ -25,6 +25,7 @@ from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
 from wordrift.encoder.workers import Worker
 
 CASES = ("default", "paper", "multilingual", "long-sentences", "short-texts", "tiny-files")
+WORDS_A_FILE = 3
 
 
 def texts_of(corpus, words):
@@ -43,7 +44,7 @@ def shaped(case, texts):
         words = " ".join(texts).translate(dict.fromkeys(map(ord, ".?!"))).split()
         return [" ".join(words[start : start + size]) for start in range(0, len(words), size)]
 
-    sizes = {"long-sentences": 350, "short-texts": 5, "tiny-files": 12}
+    sizes = {"long-sentences": 350, "short-texts": 5, "tiny-files": WORDS_A_FILE}
     return cut(sizes[case]) if case in sizes else texts
 
 
@@ -51,7 +52,7 @@ def write(case, texts, folder):
     if case == "tiny-files":
         (folder / "files").mkdir()
         for number, text in enumerate(texts):
-            (folder / "files" / f"{1900 + number % 100}_{number:07}.txt").write_text(text)
+            (folder / "files" / f"{1900 + number % 100}_{number:07}.txt").write_text(text, encoding="utf-8")
         return folder / "files"
     with (folder / "corpus.jsonl").open("w") as file:
         file.writelines(json.dumps({"id": n, "year": 1900 + n % 100, "text": t}) + "\n" for n, t in enumerate(texts))
@@ -62,7 +63,9 @@ def measure(case, texts, model, most_baseline_words, folder):
     recipe, corpus = "paper" if case == "paper" else "default", write(case, texts, folder)
     took, memory = watched(WORDRIFT, "index", corpus, "--out", folder / "index", "--model", model, "--recipe", recipe)
     info = wordrift.open(folder / "index").info()
-    sentences, words = [], 0
+    with closing(Worker()) as worker:
+        machine = worker.run(describe_machine, Spec(model, recipe=recipe))
+    sentences, words, most_baseline_words = [], 0, most_baseline_words or (5_000_000 if machine.gpus else 100_000)
     for sentence in (s for document in read(corpus, ReadOptions(), lambda _: None) for s in split(document)):
         if words >= most_baseline_words:
             break
@@ -72,7 +75,6 @@ def measure(case, texts, model, most_baseline_words, folder):
         theirs, pieces, batch = worker.run(baseline.forward_passes, model, sentences)
         short = [text for text in sentences if len(text) < 1000]
         cosine = worker.run(baseline.fidelity, model, recipe, short[:: len(short) // 60 + 1]) if short else None
-        machine = worker.run(describe_machine, Spec(model, recipe=recipe))
     rate, limit = info.occurrences / took, machine.pieces_per_second / EFFICIENCY * words / pieces
     row(
         case,
@@ -90,7 +92,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", help="default: the State of the Union addresses")
     parser.add_argument("--words", type=int, default=300_000)
-    parser.add_argument("--baseline-words", type=int, default=5_000_000, help="time the baseline on at most so many")
+    parser.add_argument("--files", type=int, default=1_000_000, help="about so many in the case of tiny files")
+    parser.add_argument("--baseline-words", type=int, help="time the baseline on at most so many")
     parser.add_argument("--cases", default=",".join(CASES))
     parser.add_argument("--random-weights", action="store_true")
     asked = parser.parse_args()
@@ -102,7 +105,8 @@ def main():
             if asked.random_weights:
                 with closing(Worker()) as worker:
                     worker.run(baseline.random_bert, model := f"{scratch}/model", texts[:500])
-            measure(case, shaped(case, texts), model, asked.baseline_words, Path(scratch))
+            own = list(texts_of(asked.corpus, WORDS_A_FILE * asked.files)) if case == "tiny-files" else texts
+            measure(case, shaped(case, own), model, asked.baseline_words, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ python benchmarks/questions.py INDEX... [--norms FILE] [--quick]
 import argparse
 import http.client
 import os
+import re
 import sys
 import tempfile
+from collections import Counter
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -44,6 +46,26 @@ def fetch(connection, name, parameters):
     assert response.status == 200, body
 
 
+def without_index(index, words):
+    """For each question, the seconds that the first step alone takes a script: a scan of the text, or embedding."""
+    info, segments = index.info(), index.scope().snapshot.segments
+    text = "\n".join(sentence for segment in segments for sentence in segment.strings("sentences", "text"))
+    scans = [seconds(partial(re.findall, rf"(?i)\b{re.escape(word)}\b", text)) for word in words]
+    counting = [seconds(lambda: Counter(re.findall(r"\w+", text.lower())))]
+    embeddings = []
+    with closing(Worker()) as worker:
+        loading = seconds(partial(worker.run, baseline.forward_passes, info.model, [SENTENCE], 1))
+        for word in words:
+            sentences = list(dict.fromkeys(usage.sentence for usage in index.usages(word)))
+            sample = sentences[:: len(sentences) // 300 + 1]
+            embeddings.append(
+                worker.run(baseline.forward_passes, info.model, sample, 8)[0] * len(sentences) / len(sample)
+            )
+    by_vector = ("drift", "clusters", "examples", "outliers", "map", "search", "substitutes", "concreteness")
+    whole = {"info": counting, "words": counting, "rank": embeddings[-1:], "marked": [loading]}
+    return {"usages": scans, "frequency": scans} | dict.fromkeys(by_vector, embeddings) | whole
+
+
 def interfaces(path, norms, repeats):
     index = wordrift.open(path)
     words = words_of(index)
@@ -54,7 +76,8 @@ def interfaces(path, norms, repeats):
     cases += [("concreteness", "concreteness", "query", words.values())] * bool(norms)
     cases += [(f"{name}, a marked sentence", name, "query", [SENTENCE]) for name in takes_query[: 2 + bool(norms)]]
     cases += [(name, name, None, [None]) for name in ("info", "words", "rank")]
-    header("question", "command line", "Python", "HTTP")
+    header("question", "command line", "Python", "HTTP", "with no index")
+    baselines = without_index(index, words.values())
     with served(path, *(["--norms", norms] if norms else [])) as port:
         for title, name, parameter, values in cases:
             options = {"limit": 100} if name in ("usages", "rank") else {}
@@ -70,7 +93,8 @@ def interfaces(path, norms, repeats):
                     over_http = partial(fetch, connection, name, options | ({parameter: value} if given else {}))
                     over_http()
                     times.append((command, seconds(in_python, 3), seconds(over_http, 3)))
-            row(title, *(" / ".join(map(ms, column)) for column in zip(*times, strict=True)))
+            theirs = baselines.get("marked" if "marked" in title else name, ())
+            row(title, *(" / ".join(map(ms, column)) for column in (*zip(*times, strict=True), theirs)))
     index.close()
 
 

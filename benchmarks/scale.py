@@ -7,10 +7,17 @@ space of contexts, plus a little noise in all 128 dimensions.
 """
 
 import argparse
+import itertools
 import os
+import shutil
 import sys
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 from harness import header, ms, row, seconds, watched
@@ -18,6 +25,12 @@ from harness import header, ms, row, seconds, watched
 import wordrift
 from wordrift.arrays import unit
 from wordrift.codes import CODE_RANGE
+from wordrift.corpus.options import ReadOptions
+from wordrift.corpus.reading import read
+from wordrift.demo import addresses
+from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
+from wordrift.encoder.workers import Worker
+from wordrift.indexer.shard import embed_shard
 from wordrift.store.manifest import Settings
 from wordrift.store.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
 from wordrift.store.writer import Journal, writing
@@ -57,6 +70,29 @@ def fill(folder, size):
             tables = _tables(words, documents, years, spellings, names, chance)
             writer.add_run(journal, write_run(writer.run_folder, tables, codes, "float32"))
         writer.finish(journal)
+
+
+def keep_embedding(model, stop):
+    """What an indexer's worker does, over and over, so that its memory counts beside the store's."""
+    documents = [msgspec.msgpack.encode(d) for d in read(addresses(), ReadOptions(), print)]
+    settings = Settings(model, "0", "default", "en", "none")
+    with closing(Worker()) as worker, tempfile.TemporaryDirectory() as runs:
+        for first in itertools.cycle(range(0, len(documents), 4)):
+            run = worker.run(embed_shard, Spec(model), settings, documents[first : first + 4], Path(runs))
+            shutil.rmtree(Path(runs) / run.name)
+            if stop.is_set():
+                return
+
+
+def fill_beside(model, folder, size):
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        embedding = thread.submit(keep_embedding, model, stop)
+        try:
+            fill(folder, size)
+        finally:
+            stop.set()
+        embedding.result()
 
 
 def _tables(words, documents, years, spellings, names, chance):
@@ -118,9 +154,10 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", default="10000000,100000000")
     parser.add_argument("--fill", type=int, help=argparse.SUPPRESS)
+    parser.add_argument("--beside", help=argparse.SUPPRESS)
     asked = parser.parse_args()
     if asked.fill:
-        return fill(asked.folder, asked.fill)
+        return fill_beside(asked.beside, asked.folder, asked.fill) if asked.beside else fill(asked.folder, asked.fill)
     os.environ["WORDRIFT_CACHE"] = str(asked.folder / "cache")
     folders = {int(size): asked.folder / size for size in asked.sizes.split(",")}
     header("occurrences", "seconds to store", "peak GB", "bytes an occurrence", "segments")
@@ -129,6 +166,10 @@ def main():
             took, memory = watched(sys.executable, __file__, folder, "--fill", size)
             info = wordrift.open(folder).info()
             row(f"{size:,}", f"{took:.0f}", f"{memory:.1f}", info.bytes // size, info.segments)
+    header("20,000,000 occurrences stored beside a worker that runs", "peak GB, all processes")
+    for model in (ENGLISH_MODEL, MULTILINGUAL_MODEL):
+        with tempfile.TemporaryDirectory(dir=asked.folder) as scratch:
+            row(model, f"{watched(sys.executable, __file__, scratch, '--fill', 20_000_000, '--beside', model)[1]:.1f}")
     times = [time_questions(folder) for folder in folders.values()]
     header("question", "word", *(f"ms at {size:,} (cold)" for size in folders), "ratio")
     for key in times[0]:
