@@ -55,10 +55,10 @@ def with_scarce_memory(spec, texts, room):
     whole = encoder.vectors(sentences(texts))
 
     @functools.wraps(network)
-    def scarce(ids, lengths):
+    def scarce(ids, *rest):
         if len(ids) > room:
             raise encoder.kernels.out_of_memory
-        return network(ids, lengths)
+        return network(ids, *rest)
 
     encoder.network = scarce
     try:

@@ -8,6 +8,7 @@ import click
 
 from wordrift.commands import asking, curating, evaluating, indexing, meaning, publishing, training
 from wordrift.errors import WordriftError
+from wordrift.garbage import collect_rarely
 from wordrift.present.text import printable
 
 
@@ -38,5 +39,6 @@ for command in (meaning.substitutes, meaning.concreteness, evaluating.evaluate):
 def main() -> None:
     # Spinning BLAS threads cost a short command more than they give.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    collect_rarely()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     cli(prog_name="wordrift")

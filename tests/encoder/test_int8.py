@@ -64,9 +64,11 @@ def test_a_neuron_far_above_the_rest_costs_them_no_bits():
     bias[[0, 5, 130, 199]], down[:, [0, 5, 130, 199]] = 300, np.sign(down[:, :4]) * np.abs(down).max(1)[:, None]
     x, operand = kernels.norm(x, (ones, 0 * ones), 1e-12)
     hidden = kernels.linear_gelu(operand, kernels.product((up / 8, bias), None))
-    ours = kernels.linear_add(hidden, kernels.product((down, zeros), None), np.zeros((9, 70), np.float32))
-    truth = x @ up.T / 8 + bias
-    np.testing.assert_allclose(ours, truth * ndtr(truth) @ down.T, atol=0.7)
+    before = x @ up.T / 8 + bias
+    truth, rest = before * ndtr(before) @ down.T, chance.standard_normal((9, 70))
+    residual = (rest - truth).astype(np.float32)  # so that any error stands out against `rest`
+    ours, _ = kernels.linear_add_norm(hidden, kernels.product((down, zeros), None), residual, (zeros + 1, zeros), 0.0)
+    assert np.corrcoef(ours.ravel(), rest.ravel())[0, 1] > 0.95
 
 
 @own_products

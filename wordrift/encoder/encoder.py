@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from safetensors.numpy import load_file
 
-from wordrift.arrays import Array, Floats, Ints, spread, starts_of
+from wordrift.arrays import Array, Floats, Ints, inverse, spread, starts_of
 from wordrift.codes import CODE_RANGE
 from wordrift.corpus.model import Sentence
 from wordrift.encoder import packed
@@ -84,32 +84,36 @@ class Encoder:
             room = self.window - len(self.splitter.prefix) - len(self.splitter.suffix)
             contexts = join_contexts(contexts, [s.after_gap for s in sentences], room)
         sequences = self.splitter.sequences(pieces.ids, contexts, self.window)
-        # Positions that no piece owns land in a spare last row, which saves a mask and a wait for the GPU.
-        by_piece = xp.empty((len(pieces.ids) + 1, width), dtype=xp.float32, device=kernels.device)
+        sizes = pieces.word_stop - pieces.word_first
+        members = spread(pieces.word_first, sizes)
+        # Positions that no piece owns are -1, and so find the spare last item.
+        is_member = np.zeros(len(pieces.ids) + 1, bool)
+        is_member[members] = True
+        wanted = np.flatnonzero(is_member[sequences.piece])
+        states = xp.empty((len(wanted), width), dtype=xp.float32, device=kernels.device)
         while True:
             try:
-                self._fill(by_piece, sequences)
+                self._fill(states, sequences, wanted)
                 break
             except kernels.out_of_memory:
                 if self.batch_pieces <= self.window:
                     raise
                 self.batch_pieces //= 2
-        sizes = pieces.word_stop - pieces.word_first
-        vectors = kernels.means(by_piece, spread(pieces.word_first, sizes), sizes)
+        vectors = kernels.means(states, inverse(sequences.piece[wanted], len(pieces.ids))[members], sizes)
         if not xp.isfinite(vectors.sum()):
             raise ModelError(f"The model overflows in {self.precision}. Use --precision float32.")
         return vectors, sizes
 
-    def _fill(self, by_piece: Any, sequences: Sequences) -> None:
+    def _fill(self, states: Any, sequences: Sequences, wanted: Ints) -> None:
         at = starts_of(sequences.lengths)
         cuts = np.unique(np.searchsorted(at, [*range(0, at[-1], self.batch_pieces), at[-1]]))
-        rows = self.kernels.put(sequences.piece % len(by_piece))
 
         def run(batch: tuple[int, int]) -> None:
             first, stop = batch
-            states = self.network(sequences.ids[at[first] : at[stop]], sequences.lengths[first:stop])
-            if self.projection is not None:  # linear, so it may come before pooling
-                states = (states - self.projection[0]) @ self.projection[1]
-            by_piece[rows[at[first] : at[stop]]] = states
+            rows = slice(*wanted.searchsorted(at[[first, stop]]).tolist())
+            if len(places := wanted[rows] - at[first]):
+                own = self.network(sequences.ids[at[first] : at[stop]], sequences.lengths[first:stop], places)
+                # The projection is linear, so it may come before pooling.
+                states[rows] = own if self.projection is None else (own - self.projection[0]) @ self.projection[1]
 
         list(self.threads.map(run, reversed(list(pairwise(cuts)))))

@@ -85,5 +85,5 @@ class FloatKernels:
         # On a GPU the activation runs in the product's epilogue.
         return torch._addmm_activation(product[0], x, product[1], use_gelu=True)
 
-    def linear_add(self, x: Tensor, product: Tensors, residual: Tensor) -> Tensor:
-        return torch.addmm(product[0], x, product[1]).add_(residual)
+    def linear_add_norm(self, x: Tensor, product: Tensors, residual: Tensor, gains: Tensors, eps: float) -> Tensors:
+        return self.norm(torch.addmm(product[0], x, product[1]).add_(residual), gains, eps)

@@ -4,6 +4,7 @@ Weights are scaled by output channel and activations by piece, so a vector does 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,17 +26,21 @@ class Product(NamedTuple):
     terms: Array  # rows: each output's scale, its weights' sum, its bias
 
 
-class Operand(NamedTuple):
+@dataclass(slots=True)
+class Operand:
     """Row i stands for codes[i] * ranges[i, 0] + ranges[i, 1], plus its (column, value) spikes."""
 
     codes: Array
     ranges: Array
     spikes: Array
 
+    def __getitem__(self, rows: Ints) -> "Operand":
+        return Operand(self.codes[rows], self.ranges[rows], self.spikes[rows])
+
 
 class Int8Kernels:
     xp: Any = np
-    device, batch_pieces = "cpu", 384
+    device, batch_pieces = "cpu", 240
     out_of_memory: type[Exception] = MemoryError
 
     def prepare_thread(self) -> None:
@@ -85,12 +90,16 @@ class Int8Kernels:
     def linear_gelu(self, x: Operand, product: Product) -> Operand:
         sums = multiply(x.codes, product.matrix)
         operand = _empty_operand(*sums.shape)
-        _gelu_rows(sums, x.ranges, product.terms, *operand)
+        _gelu_rows(sums, x.ranges, product.terms, operand.codes, operand.ranges, operand.spikes)
         return operand
 
-    def linear_add(self, x: Operand, product: Product, residual: Floats) -> Floats:
-        _add_rows(multiply(x.codes, product.matrix), x.ranges, x.spikes, product.matrix.panels, product.terms, residual)
-        return residual
+    def linear_add_norm(
+        self, x: Operand, product: Product, residual: Floats, gains: Pair, eps: float
+    ) -> tuple[Floats, Operand]:
+        sums, operand = multiply(x.codes, product.matrix), _empty_operand(*residual.shape)
+        left, right = (x.ranges, x.spikes), (product.matrix.panels, product.terms)
+        _add_rows(sums, *left, *right, residual, *gains, eps, operand.codes, operand.ranges)
+        return residual, operand
 
 
 def _empty_operand(rows: int, columns: int) -> Operand:
@@ -172,7 +181,19 @@ def _attend_rows(
 
 
 @kernel
-def _add_rows(sums: Array, ranges: Array, spikes: Array, panels: Array, terms: Array, residual: Array) -> None:
+def _add_rows(
+    sums: Array,
+    ranges: Array,
+    spikes: Array,
+    panels: Array,
+    terms: Array,
+    residual: Array,
+    gain: Array,
+    shift: Array,
+    eps: float,
+    codes: Array,
+    new_ranges: Array,
+) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
         _scale(sums[i], ranges[i], terms, row)
@@ -186,6 +207,7 @@ def _add_rows(sums: Array, ranges: Array, spikes: Array, panels: Array, terms: A
                     own[j] += value * _f(np.int8(fours[j] >> column % 4 * 8)) * scales[j]
         for j in range(len(row)):
             residual[i, j] += row[j]
+        _norm(residual[i], gain, shift, eps, codes[i], new_ranges[i])
 
 
 @kernel
@@ -222,18 +244,21 @@ def _take_spikes(row: Array, spikes: Array) -> None:
 
 @kernel
 def _norm_rows(x: Array, gain: Array, shift: Array, eps: float, codes: Array, ranges: Array) -> None:
-    width = x.shape[1]
     for i in range(len(x)):
-        row = x[i]
-        total, squares = _f(0), _f(0)
-        for j in range(width):
-            total += row[j]
-        mean = total / _f(width)
-        for j in range(width):
-            squares += (row[j] - mean) * (row[j] - mean)
-        scale = _f(1) / np.sqrt(squares / _f(width) + _f(eps))
-        for j in range(width):
-            row[j] = (row[j] - mean) * scale
-        _quantise(row, codes[i], ranges[i])
-        for j in range(width):
-            row[j] = row[j] * gain[j] + shift[j]
+        _norm(x[i], gain, shift, eps, codes[i], ranges[i])
+
+
+@kernel
+def _norm(row: Array, gain: Array, shift: Array, eps: float, codes: Array, span: Array) -> None:
+    width, total, squares = len(row), _f(0), _f(0)
+    for j in range(width):
+        total += row[j]
+    mean = total / _f(width)
+    for j in range(width):
+        squares += (row[j] - mean) * (row[j] - mean)
+    scale = _f(1) / np.sqrt(squares / _f(width) + _f(eps))
+    for j in range(width):
+        row[j] = (row[j] - mean) * scale
+    _quantise(row, codes, span)
+    for j in range(width):
+        row[j] = row[j] * gain[j] + shift[j]

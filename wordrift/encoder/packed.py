@@ -30,7 +30,7 @@ class Kernels(Protocol):
     def attention(self, lengths: Ints, heads: int) -> Callable[[Any, Any], Any]: ...
     def norm(self, x: Any, gains: Any, eps: float) -> tuple[Any, Any]: ...
     def linear_gelu(self, x: Any, product: Any) -> Any: ...
-    def linear_add(self, x: Any, product: Any, residual: Any) -> Any: ...
+    def linear_add_norm(self, x: Any, product: Any, residual: Any, gains: Any, eps: float) -> tuple[Any, Any]: ...
 
 
 class _Layer(NamedTuple):
@@ -90,19 +90,22 @@ class PackedModel:
         self.layers = list(threads.map(load_layer, range(max(layers))))
         self.window, self.width = len(self.positions), self.words.shape[1]
 
-    def __call__(self, ids: Ints, lengths: Ints) -> Any:
-        """The summed hidden states, in float32, of sequences that lie end to end, shortest first."""
+    def __call__(self, ids: Ints, lengths: Ints, wanted: Ints) -> Any:
+        """For sequences that lie end to end, shortest first: the summed hidden states at some places, in float32."""
         kernels, attend = self.kernels, self.kernels.attention(lengths, self.heads)
-        pieces, positions = kernels.put(np.stack([ids, ramps(lengths)]))
+        indices = kernels.put(np.concatenate([ids, ramps(lengths), wanted]))
+        pieces, positions, places = indices[: len(ids)], indices[len(ids) : 2 * len(ids)], indices[2 * len(ids) :]
         x = self.words[pieces]
         x += self.positions[positions]
-        total = kernels.xp.zeros_like(x)
+        total = kernels.xp.zeros_like(x[: len(wanted)])
         x, operand = kernels.norm(x, self.embedding_norm, self.eps)
         for number, layer in enumerate(self.layers, 1):
-            x = kernels.linear_add(attend(operand, layer.qkv), layer.attention_out, x)
-            x, operand = kernels.norm(x, layer.attention_norm, self.eps)
-            x = kernels.linear_add(kernels.linear_gelu(operand, layer.up), layer.down, x)
-            x, operand = kernels.norm(x, layer.output_norm, self.eps)
+            context, is_last = attend(operand, layer.qkv), number == len(self.layers)
+            if is_last:  # nothing attends to these states
+                context, x = context[places], x[places]
+            x, operand = kernels.linear_add_norm(context, layer.attention_out, x, layer.attention_norm, self.eps)
+            hidden = kernels.linear_gelu(operand, layer.up)
+            x, operand = kernels.linear_add_norm(hidden, layer.down, x, layer.output_norm, self.eps)
             if number in self.summed:
-                total += x
+                total += x if is_last else x[places]
         return total

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Floats, starts_of
+from wordrift.arrays import Floats
 from wordrift.encoder import hardware, packed
 from wordrift.encoder.spec import Model
 from wordrift.encoder.weights import Weights
@@ -43,8 +43,8 @@ class PackedPredictor:
 
         def at_masks(batch: Sequence[list[int]]) -> Floats:
             lengths = np.array([len(row) for row in batch])
-            places = starts_of(lengths)[:-1] + [row.index(self.mask) for row in batch]
-            return kernels.get(network(np.concatenate(batch), lengths)[kernels.put(places)])
+            places = np.flatnonzero((ids := np.concatenate(batch)) == self.mask)
+            return kernels.get(network(ids, lengths, places))
 
         step = max(1, kernels.batch_pieces // len(rows[-1]))
         x = np.concatenate(list(threads.map(at_masks, (rows[at : at + step] for at in range(0, len(rows), step)))))

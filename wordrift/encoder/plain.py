@@ -51,7 +51,9 @@ class PlainModel:
         self.summed = summed_layers(recipe, config.num_hidden_layers)
         self.window, self.width = window_of(config, 512), config.hidden_size
 
-    def __call__(self, ids: Ints, lengths: Ints) -> Tensor:
+    def __call__(self, ids: Ints, lengths: Ints, wanted: Ints) -> Tensor:
         batch = padded([row.tolist() for row in np.split(ids, np.cumsum(lengths)[:-1])], self.network)
         states, real = self.network(**batch, output_hidden_states=True).hidden_states, batch["attention_mask"].bool()
-        return torch.stack([states[layer][:, : real.shape[1]][real].float() for layer in self.summed]).sum(0)
+        return torch.stack([states[layer][:, : real.shape[1]][real].float() for layer in self.summed]).sum(0)[
+            wanted.tolist()
+        ]

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, ParamSpec, TypeVar
 
 from wordrift.errors import ModelError
+from wordrift.garbage import collect_rarely
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,6 +56,7 @@ def _follow(parent: int) -> None:
     import psutil
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_rarely()
     # loky takes a loaded model for a leak, and would restart the process that holds it.
     loky.process_executor._USE_PSUTIL = False
 

@@ -97,7 +97,8 @@ class AdaptedEncoder(nn.Module):
     def lower(self, ids: Ints, lengths: Sequence[int]) -> Tensor:
         """The states that enter the first tuned layer."""
         with torch.autocast(self.device.type, enabled=False):
-            return torch.as_tensor(self.frozen(ids, np.array(lengths))).to(self.device, self.dtype)
+            states = self.frozen(ids, np.array(lengths), np.arange(len(ids)))
+        return torch.as_tensor(states).to(self.device, self.dtype)
 
     def upper(self, states: Tensor, lengths: Sequence[int], rows: Tensor) -> Tensor:
         """The sum of the layers that an index stores, for the pieces in `rows`."""
