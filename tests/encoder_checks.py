@@ -14,7 +14,7 @@ def sentences(texts):
     return [marked(text, word_spans(text))._replace(after_gap=True) for text in texts]
 
 
-def ours(spec, texts):
+def ours(spec, texts, method="vectors"):
     """At exactly `spec.precision`, whether or not this processor is quick at it."""
     from unittest import mock
 
@@ -23,7 +23,7 @@ def ours(spec, texts):
     with mock.patch.object(encoder, "pick_precision", lambda *_: spec.precision):
         built = encoder.Encoder(spec)
     built.batch_pieces = 100
-    return built.vectors(sentences(texts)), type(built.network).__name__
+    return getattr(built, method)(sentences(texts)), type(built.network).__name__
 
 
 def reference(model, texts, layers, deltas=None):

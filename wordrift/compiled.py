@@ -56,6 +56,9 @@ class Emitter:
     def over(self, a: Any, b: Any) -> Any:
         return self.builder.udiv(a, self._number(b))
 
+    def least(self, a: Any, b: Any) -> Any:
+        return self.builder.select(self.builder.icmp_signed("<", a, b), a, b)
+
     def variable(self, value: Any) -> Any:
         return cgutils.alloca_once_value(self.builder, value)
 

@@ -4,6 +4,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from wordrift.arrays import unit
+from wordrift.codes import CODE_RANGE, decode
 from wordrift.encoder.spec import ENGLISH_MODEL, Spec
 from wordrift.errors import ModelError
 
@@ -91,6 +92,16 @@ def test_adapter_is_merged_and_projection_applied(worker, tiny_model, tmp_path):
     deltas = {name: tuning[f"{name}.up"] @ tuning[f"{name}.down"]}
     truth = worker.run(checks.reference, str(tiny_model), TEXTS, [3], deltas)
     np.testing.assert_allclose(vectors, (truth - tuning["mean"]) @ tuning["matrix"], atol=1e-3)
+
+
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+def test_codes_stand_for_the_vectors(worker, tiny_model, tmp_path, precision):
+    matrix = np.random.default_rng(0).standard_normal((64, 32), np.float32)
+    save_file({"mean": np.zeros(64, np.float32), "matrix": matrix}, tmp_path / "tuning")
+    for tuning, scale, error in ((None, np.asarray, 0.003), (str(tmp_path / "tuning"), unit, CODE_RANGE / 250)):
+        spec = Spec(str(tiny_model), tuning=tuning, precision=precision)
+        (codes, _), _ = worker.run(checks.ours, spec, TEXTS, "codes")
+        np.testing.assert_allclose(decode(codes), scale(worker.run(checks.ours, spec, TEXTS)[0]), atol=error)
 
 
 def test_running_out_of_memory_shrinks_the_batch(worker, tiny_model):

@@ -20,7 +20,9 @@ def check_products():
     for rows, inputs, outputs in [(1, 1, 1), (7, 64, 64), (100, 3072, 130), *chance.integers(1, 200, (20, 3))]:
         for levels in (np.arange(-127, 128), [-127, 127]):  # the extremes would saturate a careless 16-bit sum
             codes, weights = (chance.choice(levels, (n, inputs)).astype(np.int8) for n in (rows, outputs))
-            sums = int8_product.multiply(codes, int8_product.pack(weights))
+            left = int8_product.empty_codes(rows, inputs)
+            left[:], left[:, :inputs] = 99, (codes.astype(int) + int8_product.SHIFT).astype(np.int8)
+            sums = int8_product.multiply(left, int8_product.pack(weights))
             np.testing.assert_array_equal(sums, codes.astype(int) @ weights.T)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from wordrift.arrays import Array, Floats, Ints, starts_of
 from wordrift.compiled import kernel
 from wordrift.encoder.cpu_attention import attend, padded
-from wordrift.encoder.int8_product import Matrix, keep_to_one_core, multiply, pack
+from wordrift.encoder.int8_product import SHIFT, Matrix, empty_codes, keep_to_one_core, multiply, pack, room
 from wordrift.encoder.packed import Pair
 
 _f = np.float32
@@ -28,7 +28,7 @@ class Product(NamedTuple):
 
 @dataclass(slots=True)
 class Operand:
-    """Row i stands for codes[i] * ranges[i, 0] + ranges[i, 1], plus its (column, value) spikes."""
+    """Row i stands for (codes[i] - SHIFT) * ranges[i, 0] + ranges[i, 1], plus its (column, value) spikes."""
 
     codes: Array
     ranges: Array
@@ -73,11 +73,13 @@ class Int8Kernels:
         return norm[0].copy(), norm[1].copy()
 
     def attention(self, lengths: Ints, heads: int) -> Callable[[Operand, Product], Operand]:
-        bounds = starts_of(lengths)
+        bounds, longest = starts_of(lengths), padded(int(lengths.max())) + 1  # an odd stride spreads over the cache
 
         def run(x: Operand, product: Product) -> Operand:
-            operand, sums = _empty_operand(*x.codes.shape), multiply(x.codes, product.matrix)
-            _attend_rows(sums, x.ranges, product.terms, bounds, heads, operand.codes, operand.ranges)
+            sums = multiply(x.codes, product.matrix)
+            operand, width = _empty_operand(len(sums), sums.shape[1] // 3), sums.shape[1] // 3 // heads
+            qkv = room("heads", 3 * heads, longest * padded(width)).view(_f).reshape(3 * heads, longest, -1)
+            _attend_rows(sums, x.ranges, product.terms, bounds, qkv, operand.codes, operand.ranges)
             return operand
 
         return run
@@ -103,7 +105,7 @@ class Int8Kernels:
 
 
 def _empty_operand(rows: int, columns: int) -> Operand:
-    return Operand(np.empty((rows, columns), np.int8), np.empty((rows, 2), _f), np.zeros((rows, _SPIKES, 2), _f))
+    return Operand(empty_codes(rows, columns), np.empty((rows, 2), _f), np.zeros((rows, _SPIKES, 2), _f))
 
 
 @kernel
@@ -146,31 +148,29 @@ def _quantise(row: Array, codes: Array, span: Array) -> None:
     step, middle = max((high - low) / _f(254), _f(1e-12)), (high + low) / _f(2)
     span[0], span[1] = step, middle
     steps = _f(1) / step
+    offset = _f(SHIFT) - middle * steps
     for j in range(len(row)):
-        codes[j] = np.int32(np.rint((row[j] - middle) * steps))
+        codes[j] = np.int32(np.rint(row[j] * steps + offset))
 
 
 @kernel
-def _scale(sums: Array, span: Array, terms: Array, out: Array) -> None:
-    step, middle = span[0], span[1]
-    for j in range(len(sums)):
-        out[j] = _f(sums[j]) * step * terms[0, j] + middle * terms[1, j] + terms[2, j]
+def _value(sums: Array, step: Any, middle: Any, terms: Array, j: int) -> Any:
+    return _f(sums[j]) * step * terms[0, j] + middle * terms[1, j] + terms[2, j]
 
 
 @kernel
 def _attend_rows(
-    sums: Array, ranges: Array, terms: Array, bounds: Array, heads: int, codes: Array, new_ranges: Array
+    sums: Array, ranges: Array, terms: Array, bounds: Array, qkv: Array, codes: Array, new_ranges: Array
 ) -> None:
-    """A sequence at a time, which stays in cache, and with each head's rows together."""
-    width, longest = codes.shape[1] // heads, 0
-    for sequence in range(len(bounds) - 1):  # np.diff would take seconds to compile
-        longest = max(longest, bounds[sequence + 1] - bounds[sequence])
-    qkv = np.zeros((3 * heads, padded(longest) + 1, padded(width)), np.float32)  # an odd stride spreads over the cache
-    row, context = np.empty(sums.shape[1], np.float32), np.empty((longest, codes.shape[1]), np.float32)
+    """A sequence at a time goes into `qkv`, where it stays in cache, with each head's rows together."""
+    heads, width = len(qkv) // 3, sums.shape[1] // len(qkv)
+    row, context = np.empty(sums.shape[1], np.float32), np.empty((qkv.shape[1], heads * width), np.float32)
     for sequence in range(len(bounds) - 1):
         first, length = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
         for i in range(length):
-            _scale(sums[first + i], ranges[first + i], terms, row)
+            own, step, middle = sums[first + i], ranges[first + i, 0], ranges[first + i, 1]
+            for j in range(len(row)):
+                row[j] = _value(own, step, middle, terms, j)
             parts = row.reshape(len(qkv), width)
             for part in range(len(qkv)):
                 for d in range(width):
@@ -194,9 +194,10 @@ def _add_rows(
     codes: Array,
     new_ranges: Array,
 ) -> None:
-    row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
-        _scale(sums[i], ranges[i], terms, row)
+        row, own_sums, step, middle = residual[i], sums[i], ranges[i, 0], ranges[i, 1]
+        for j in range(len(row)):
+            row[j] += _value(own_sums, step, middle, terms, j)
         for spike in range(_SPIKES):
             column, value = int(spikes[i, spike, 0]), spikes[i, spike, 1]
             if not value:
@@ -205,25 +206,23 @@ def _add_rows(
                 fours, own, scales = panels[panel, column // 4], row[first:], terms[0, first:]
                 for j in range(min(len(fours), len(own))):
                     own[j] += value * _f(np.int8(fours[j] >> column % 4 * 8)) * scales[j]
-        for j in range(len(row)):
-            residual[i, j] += row[j]
-        _norm(residual[i], gain, shift, eps, codes[i], new_ranges[i])
+        _norm(row, gain, shift, eps, codes[i], new_ranges[i])
 
 
 @kernel
 def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_ranges: Array, spikes: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
-        _scale(sums[i], ranges[i], terms, row)
-        high = False
+        own, step, middle, high = sums[i], ranges[i, 0], ranges[i, 1], False
         for j in range(len(row)):
+            x = _value(own, step, middle, terms, j)
             # The normal tail as a cubic's eighth power, fitted to keep GELU within 0.0002 with no division.
-            a = min(abs(row[j]), _f(4.5))
+            a = min(abs(x), _f(4.5))
             tail = _f(0.9161384) + a * (_f(-0.08640798) + a * (_f(-0.04077923) + a * _f(0.005404341)))
             tail *= tail
             tail *= tail
-            high |= row[j] > _f(_CEILING)
-            row[j] = max(row[j], _f(0)) - a * tail * tail
+            high |= x > _f(_CEILING)
+            row[j] = max(x, _f(0)) - a * tail * tail
         if high:
             _take_spikes(row, spikes[i])
         _quantise(row, codes[i], new_ranges[i])

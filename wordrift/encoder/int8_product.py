@@ -36,9 +36,9 @@ def _best_instructions() -> Instructions | None:
 INSTRUCTIONS = _best_instructions()
 _LANES, _ROWS, _VECTORS, _DOT = INSTRUCTIONS or (8, 4, 2, None)
 _COLUMNS = _LANES * _VECTORS
-_SHIFT = 128 if _DOT else 0  # makes the left side unsigned
 # torch reaches Intel's matrix unit, which outruns any vector code.
 _THROUGH_TORCH = INSTRUCTIONS is None or "amx-int8" in processor_features()
+SHIFT = 128 if _DOT and not _THROUGH_TORCH else 0  # makes the left side unsigned
 _scratch = threading.local()
 
 
@@ -57,23 +57,26 @@ def pack(weights: Array) -> Matrix:
     padded[:outputs, :inputs] = weights
     panels = _aligned(padded.size // 4).reshape(shape)
     panels[:] = padded.view(np.int32).reshape(len(panels), _COLUMNS, -1).transpose(0, 2, 1)
-    plain = np.ascontiguousarray(weights.T) if _THROUGH_TORCH else None
-    return Matrix(panels, -_SHIFT * padded.sum(1, dtype=np.int32), outputs, plain)
+    plain = np.ascontiguousarray(padded[:outputs].T) if _THROUGH_TORCH else None
+    return Matrix(panels, -SHIFT * padded.sum(1, dtype=np.int32), outputs, plain)
+
+
+def empty_codes(rows: int, inputs: int) -> Array:
+    """Room for a left side, whose values go in with SHIFT added. What lies past a row's end meets only zeros."""
+    return np.empty((rows, -(-inputs // 4) * 4), np.int8)
 
 
 def multiply(codes: Array, matrix: Matrix) -> Array:
-    """int8 [row, input] to int32 [row, output], which lives in this thread's scratch space until its next product."""
+    """[row, input] to int32 [row, output], which lives in this thread's scratch space until its next product."""
     if matrix.plain is not None:
         import torch
 
-        sums = _room("sums", len(codes), matrix.outputs)
+        sums = room("sums", len(codes), matrix.outputs)
         torch._int_mm(torch.from_numpy(codes), torch.from_numpy(matrix.plain), out=torch.from_numpy(sums))
         return sums
-    rows = -(-len(codes) // _ROWS) * _ROWS
-    left, sums = _room("left", rows, matrix.panels.shape[1]), _room("sums", rows, len(matrix.starts))
-    _shift(codes, left.view(np.int8))
-    _multiply(left, matrix.panels, matrix.starts, sums)
-    return np.ascontiguousarray(sums[: len(codes), : matrix.outputs])
+    sums = room("sums", len(codes), len(matrix.starts))
+    _multiply(codes.view(np.int32), matrix.panels, matrix.starts, sums)
+    return np.ascontiguousarray(sums[:, : matrix.outputs])
 
 
 def keep_to_one_core() -> None:
@@ -83,7 +86,7 @@ def keep_to_one_core() -> None:
         torch.set_num_threads(1)
 
 
-def _room(name: str, rows: int, columns: int) -> Array:
+def room(name: str, rows: int, columns: int) -> Array:
     if len(getattr(_scratch, name, ())) < rows * columns:
         setattr(_scratch, name, _aligned(rows * columns))
     space: Array = getattr(_scratch, name)[: rows * columns]
@@ -94,13 +97,6 @@ def _aligned(size: int) -> Array:
     """A vector that straddles two cache lines takes two loads."""
     space = np.zeros(size + 16, np.int32)
     return space[-space.ctypes.data % 64 // 4 :][:size]
-
-
-@kernel
-def _shift(codes: Array, out: Array) -> None:
-    for i in range(len(codes)):
-        for j in range(codes.shape[1]):
-            out[i, j] = codes[i, j] + _SHIFT
 
 
 @kernel
@@ -115,7 +111,9 @@ def _tile(_: Any, left: Any, panels: Any, starts: Any, sums: Any, row: Any, pane
     def generate(*how: Any) -> None:
         code = Emitter(ir.IntType(32), _LANES, *how)
         left, panels, starts, sums, row, panel = code.arguments
-        rows, offsets = [code.plus(row, i) for i in range(_ROWS)], range(0, _COLUMNS, _LANES)
+        # A tile that passes the last row does that row again.
+        rows = [code.least(code.plus(row, i), code.plus(code.size(left, 0), -1)) for i in range(_ROWS)]
+        offsets = range(0, _COLUMNS, _LANES)
         columns = [code.plus(code.times(panel, _COLUMNS), offset) for offset in offsets]
         tile = [[code.variable(code.load(starts, column)) for column in columns] for _ in rows]
         # While a panel is in use, each of its first 16 tiles fetches a sixteenth of the next from memory.
