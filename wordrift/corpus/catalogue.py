@@ -20,7 +20,7 @@ def file_keys(file: CorpusFile) -> list[str]:
     """What a table may call a file, the most exact first."""
     steps = [*file.path.parts[-5:-1], file.name]
     paths = [_key("/".join(steps[start:])) for start in range(len(steps))]
-    keys = [str(file.path), *(key for path in paths for key in (path, path.removesuffix(file.suffix)))]
+    keys = [file.location, *(key for path in paths for key in (path, path.removesuffix(file.suffix)))]
     coha = COHA_NAME.fullmatch(file.stem)
     return [*keys, coha[3]] if coha and coha[3] else keys
 
@@ -30,7 +30,7 @@ def pinned(entries: dict[str, "Entry"], files: Iterable[CorpusFile]) -> dict[str
     own, used = {}, set()
     for file in files:
         if key := next((key for key in file_keys(file) if key in entries), None):
-            own[str(file.path)] = entries[key]
+            own[file.location] = entries[key]
             used.add(key)
     return {key: entry for key, entry in entries.items() if key not in used} | own
 

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,6 +27,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz)$", re.I)
+_SUFFIX = re.compile(r"\.[A-Za-z][\w-]{0,7}$")
+_START = 8192
 # In order of preference. Any further single-byte encoding would fit the same bytes, and be a guess.
 _ENCODINGS = ["utf_8", "cp1252"]
 # UTF-32's mark comes first, because it starts with UTF-16's.
@@ -46,19 +49,27 @@ def plain_name(name: str) -> str:
 
 @dataclass
 class CorpusFile:
-    path: Path
+    location: str  # a Path for each of a million files would take a gigabyte
     label: str  # as the user knows it, for messages
     given_encoding: str | None = None
     id: str = ""  # the end of its path, which stays the same when the corpus moves
     folders: tuple[str, ...] = ()  # those whose names may date it, outermost first
 
-    @cached_property
-    def name(self) -> str:
-        return plain_name(self.path.name)
+    @classmethod
+    def at(cls, path: Path, encoding: str | None = None) -> "CorpusFile":
+        return cls(str(path), str(path), encoding)
 
-    @cached_property
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
+
+    @property
+    def name(self) -> str:
+        return plain_name(self.location.rpartition(os.sep)[2])
+
+    @property
     def suffix(self) -> str:
-        return found[0].lower() if (found := re.search(r"\.[A-Za-z][\w-]{0,7}$", self.name)) else ""
+        return found[0].lower() if (found := _SUFFIX.search(self.name)) else ""
 
     @property
     def stem(self) -> str:
@@ -66,6 +77,9 @@ class CorpusFile:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        if "first_bytes" in vars(self) and len(self.first_bytes) < _START:  # a small file is opened once
+            yield io.BytesIO(self.first_bytes)
+            return
         try:
             with self.path.open("rb") as raw:
                 magic = raw.peek(6)
@@ -118,7 +132,7 @@ class CorpusFile:
     @cached_property
     def first_bytes(self) -> bytes:
         with self.binary() as stream:
-            return stream.read(8192)
+            return stream.read(_START)
 
     @cached_property
     def head(self) -> str:

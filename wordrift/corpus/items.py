@@ -82,7 +82,7 @@ def _item(source: str, cells: dict[str, str], language: str) -> Item:
 
 
 def _unquoted(path: Path) -> Iterator[Row]:
-    lines = ((number, line) for number, line in enumerate(CorpusFile(path, str(path)).lines(), 1) if line.strip())
+    lines = ((number, line) for number, line in enumerate(CorpusFile.at(path).lines(), 1) if line.strip())
     names = [name.strip() for name in next(lines)[1].split("\t")]
     for number, line in lines:
         yield Row(f"{path}, line {number}", dict(zip(names, map(str.strip, line.split("\t")), strict=False)))

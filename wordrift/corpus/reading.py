@@ -106,7 +106,7 @@ def _own(document: Document, source: str, skip: Skip) -> Iterator[Document]:
 def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iterator[Document]:
     with ExitStack() as scratch:
         groups = [_without_wug_extras(group, skip) for group in find_files(paths, options.encoding, scratch)]
-        files = list({file.path: file for group in groups for file in group}.values())
+        files = list({file.location: file for group in groups for file in group}.values())
         rules = date_rules(options, files)
         tables, entries = find_catalogues(paths, files, options, skip)
         # Taken off the list one by one, since each keeps its first bytes.
@@ -114,7 +114,7 @@ def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iter
         files.reverse()
         while files:
             file = files.pop()
-            if file.path in tables:
+            if file.location in tables:
                 continue
             try:
                 yield from file_documents(file, Dater(file, rules, entries, options), options, skip)

@@ -22,18 +22,18 @@ _LONGEST_REMARK = 3000  # characters
 
 def find_catalogues(
     paths: Sequence[Path], files: Sequence[CorpusFile], options: ReadOptions, skip: Skip
-) -> tuple[set[Path], dict[str, Entry]]:
+) -> tuple[set[str], dict[str, Entry]]:
     """The tables, which are not read as documents, and their rows by the file that each names."""
     if options.metadata_table:
         table = CorpusFile(
-            Path(options.metadata_table).expanduser().resolve(), options.metadata_table, options.encoding
+            str(Path(options.metadata_table).expanduser().resolve()), options.metadata_table, options.encoding
         )
         kind = "csv" if table.suffix == ".txt" else recognise(table)
-        others = [file for file in files if file.path != table.path]
+        others = [file for file in files if file.location != table.location]
         entries = catalogue(list(file_records(table, kind, options, skip)), others, options, named=True)
         if not entries:
             raise CorpusError(f"--metadata-table {table.label} has no column with the names of the corpus's files.")
-        return {table.path}, entries
+        return {table.location}, entries
     used, entries = set(), {}
     inside = [file for file in files if file.suffix in RECORD_SUFFIXES]
     texts = [file for file in files if file.suffix not in RECORD_SUFFIXES]
@@ -41,7 +41,7 @@ def find_catalogues(
     for table in candidates.values():
         described = files if _USUAL_NAME.fullmatch(table.stem) else texts
         if described and (found := _entries(table, described, options, skip)):
-            used.add(table.path)
+            used.add(table.location)
             own = (file for file in described if table.path.parent in file.path.parents)
             entries = (pinned(found, own) if table in inside else found) | entries
     return used, entries
@@ -54,12 +54,12 @@ def _beside(paths: Sequence[Path], options: ReadOptions) -> Iterator[CorpusFile]
         for path in sorted(folder.glob("*.*")):
             is_table = path.suffix.lower() in RECORD_SUFFIXES and not path.name.startswith((".", "~$"))
             if is_table and (_USUAL_NAME.fullmatch(path.stem) or path.stem in stems) and path.is_file():
-                yield CorpusFile(path, str(path), options.encoding)
+                yield CorpusFile.at(path, options.encoding)
 
 
 def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions, skip: Skip) -> dict[str, Entry]:
     faults: list[Skipped] = []
-    others = [file for file in files if file.path != table.path]
+    others = [file for file in files if file.location != table.location]
     try:
         kind = recognise(table)
         if kind == "wug" or not others:

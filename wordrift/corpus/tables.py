@@ -42,7 +42,7 @@ def table_rows(
     `known` says whether a cell is a column name that the caller looks for, which finds the header, the
     delimiter and the sheet. A malformed row goes to `skip`, or is an error if there is none.
     """
-    file = CorpusFile(file, str(file)) if isinstance(file, Path) else file
+    file = CorpusFile.at(file) if isinstance(file, Path) else file
     known, passed_over, skip = known or (lambda name: False), skip, skip or _refuse
     if file.first_bytes.startswith(WORKBOOK_MAGIC):
         for name, rows in _sheets(file, known, sheet, passed_over):

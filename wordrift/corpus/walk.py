@@ -38,45 +38,55 @@ def find_files(paths: Sequence[Path], encoding: str | None, scratch: ExitStack) 
     # us/1970/a.txt and uk/1970/a.txt, named as two folders, differ only in those folders' names.
     tops = Counter(top for entries in found for top in {below[0] for _, _, below in entries if len(below) > 1})
     shared = any(count > 1 for count in tops.values())
+    aboves = [{is_inside: _above(place, is_inside) for is_inside in (False, True)} for place, _ in groups]
     return [
-        [_describe(path, label, _above(place, below), below, shared, encoding) for path, label, below in entries]
-        for (place, _), entries in zip(groups, found, strict=True)
+        [_describe(location, label, above[bool(below)], below, shared, encoding) for location, label, below in entries]
+        for above, entries in zip(aboves, found, strict=True)
     ]
 
 
-def _above(place: Path, below: tuple[str, ...]) -> tuple[str, ...]:
-    """The folders down to the one that was named, or to the one that holds the named file."""
-    if not below:
-        return place.parent.parts[1:]
-    return (*place.parent.parts[1:], _ARCHIVE.sub("", place.name))
+def _above(place: Path, is_inside: bool) -> tuple[tuple[str, ...], bool]:
+    """The folder that was named, or that holds the named file; with those above it, if one of them is a date."""
+    above = place.parent.parts[1:] + ((_ARCHIVE.sub("", place.name),) if is_inside else ())
+    dated = [index for index in range(max(0, len(above) - 3), len(above)) if is_date_name(above[index])]
+    return above[dated[0] :] if dated else above[-1:], bool(dated)
 
 
 def _describe(
-    path: Path, label: str, above: tuple[str, ...], below: tuple[str, ...], shared: bool, encoding: str | None
+    location: str,
+    label: str,
+    above: tuple[tuple[str, ...], bool],
+    below: tuple[str, ...],
+    shared: bool,
+    encoding: str | None,
 ) -> CorpusFile:
     """An id runs from the file's own folder, or from higher up where that tells files apart."""
-    dated = [index for index in range(max(0, len(above) - 3), len(above)) if is_date_name(above[index])]
-    outer = above[dated[0] :] if dated else above[-1:]
-    inner = below[:-1]
-    folders = (*outer, *inner)
-    name = "/".join([*(folders if dated or shared or not inner else inner), plain_name(path.name)])
-    return CorpusFile(path, storable(label), encoding, unicodedata.normalize("NFC", storable(name)), folders)
+    (outer, dated), inner = above, below[:-1]
+    folders = outer + inner
+    name = "/".join([*(folders if dated or shared or not inner else inner), plain_name(location.rpartition(os.sep)[2])])
+    return CorpusFile(location, storable(label), encoding, unicodedata.normalize("NFC", storable(name)), folders)
 
 
 def _walk(
     path: Path, label: str, below: tuple[str, ...], scratch: ExitStack, parents: frozenset[Path], depth: int
-) -> Iterator[tuple[Path, str, tuple[str, ...]]]:
+) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     if path.is_dir():
         real = path.resolve()
         if real in parents or _is_index(path):
             return
         try:
-            names = sorted(entry.name for entry in os.scandir(path) if not _CLUTTER.match(entry.name))
+            names = sorted(
+                (entry.name, entry.is_file()) for entry in os.scandir(path) if not _CLUTTER.match(entry.name)
+            )
         except OSError as error:
             raise CorpusError(f"{label} cannot be read: {error.strerror}.") from None
         parents |= {real}
-        for name in names:
-            yield from _walk(path / name, f"{label}/{name}", (*below, name), scratch, parents, depth)
+        prefix = str(path).removesuffix(os.sep) + os.sep
+        for name, is_file in names:
+            if is_file and not _ARCHIVE.search(name):
+                yield prefix + name, f"{label}/{name}", (*below, name)
+            else:
+                yield from _walk(path / name, f"{label}/{name}", (*below, name), scratch, parents, depth)
     elif _ARCHIVE.search(path.name):
         if depth == _ARCHIVE_DEPTH:
             raise CorpusError(f"{label}: archives are nested past the limit of {_ARCHIVE_DEPTH} levels.")
@@ -88,7 +98,7 @@ def _walk(
             folder, label = folder / stem, f"{label}/{stem}"
         yield from _walk(folder, label, below and (*below[:-1], stem), scratch, parents, depth + 1)
     elif path.is_file() or not path.exists():  # a broken link is an error when it is opened
-        yield path, label, below
+        yield str(path), label, below
 
 
 def _is_index(folder: Path) -> bool:
@@ -124,7 +134,7 @@ def _members(archive: Path, label: str) -> Iterator[tuple[str, int, IO[bytes]]]:
                     with zipped.open(entry) as member:
                         yield entry.filename, entry.file_size, member
         return
-    with CorpusFile(archive, label).binary() as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+    with CorpusFile(str(archive), label).binary() as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
         for item in tar:
             if item.isfile() and (content := tar.extractfile(item)):
                 yield item.name, item.size, content

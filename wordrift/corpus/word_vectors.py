@@ -15,7 +15,7 @@ _BINARY_MAGIC = (793712314).to_bytes(4, "little")
 
 def read_vectors(path: Path, words: Sequence[str]) -> Floats:
     """A row for each word, of zeros if the file lacks it. A word's first spelling counts, being its commonest."""
-    file, wanted = CorpusFile(path, str(path)), set(words)
+    file, wanted = CorpusFile.at(path), set(words)
     if file.first_bytes.startswith(_BINARY_MAGIC):
         raise CorpusError(f"{path} is a binary fastText model. Give --vectors its text form, the .vec file.")
     found: dict[str, Floats] = {}

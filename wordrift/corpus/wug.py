@@ -27,7 +27,7 @@ class Use(NamedTuple):
 
 def wug_rows(path: Path) -> Iterator[dict[str, str]]:
     """Rows of any WUG table. They are tab-separated whatever the suffix, and quotes are plain text."""
-    return (row for _, row in _numbered_rows(CorpusFile(path, str(path))))
+    return (row for _, row in _numbered_rows(CorpusFile.at(path)))
 
 
 def wug_uses(folder: Path) -> Iterator[Use]:
@@ -36,7 +36,7 @@ def wug_uses(folder: Path) -> Iterator[Use]:
     if not paths:
         raise CorpusError(f"{folder} is not a WUG folder: it has no data/LEMMA/uses.csv.")
     for path in paths:
-        for number, row in _numbered_rows(CorpusFile(path, str(path))):
+        for number, row in _numbered_rows(CorpusFile.at(path)):
             try:
                 target = _span(row["indexes_target_token"])
                 sentence = _span(row.get("indexes_target_sentence") or f"0:{len(row['context'])}")

@@ -113,7 +113,7 @@ def against_table(scope: Scope, gold: dict[str, float], method: Method, least: i
 def read_gold_table(path: Path) -> dict[str, float]:
     """A word first and its rating last on each line. Lines that end in no number, such as a header, are passed over."""
     gold = {}
-    for line in CorpusFile(path, str(path)).lines():
+    for line in CorpusFile.at(path).lines():
         delimiter = next((mark for mark in "\t;," if mark in line), None)
         cells = [cell.strip().strip('"') for cell in line.split(delimiter)]
         if len(cells) > 1 and re.fullmatch(r"-?\d*[.,]?\d+([eE][-+]?\d+)?", cells[-1]):

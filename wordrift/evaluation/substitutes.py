@@ -87,5 +87,5 @@ def _lines(data: Path, suffix: str) -> list[tuple[str, str]]:
     paths = sorted(data.rglob(f"*{suffix}")) if data.is_dir() else [data.with_suffix(suffix)]
     if len(paths) != 1 or not paths[0].is_file():
         raise CorpusError(f"{data} must come with exactly one {suffix} file.")
-    lines = enumerate(CorpusFile(paths[0], str(paths[0])).lines(), 1)
+    lines = enumerate(CorpusFile.at(paths[0]).lines(), 1)
     return [(f"{paths[0]}, line {number}", line.strip()) for number, line in lines if line.strip()]

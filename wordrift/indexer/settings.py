@@ -90,7 +90,7 @@ def _words(request: Request) -> tuple[str, ...] | None:
 
 
 def _read_words(path: Path) -> list[str]:
-    return [entry for line in CorpusFile(path, str(path)).lines() for entry in re.split(r"[,;\t]", line)]
+    return [entry for line in CorpusFile.at(path).lines() for entry in re.split(r"[,;\t]", line)]
 
 
 def _listed(words: tuple[str, ...] | None) -> str | None:
