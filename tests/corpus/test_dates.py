@@ -113,6 +113,8 @@ def test_a_later_row_settles_the_order(tmp_path):
     [
         (["03/04/1905"], "--date-order", {"date_order": "mdy"}, day(19050304)),
         (["03/04/1905", "14/03/1905", "03/14/1905"], "--date-order", {"date_order": "dmy"}, day(19050403)),
+        (["120304", "051130"], "--date-order ymd --century", {"date_order": "ymd", "century": 1900}, day(19120304)),
+        (["190503", "200114"], "--date-order", {"date_order": "dmy", "century": 1900}, day(19030519)),
         (["14/03/05"], "--century", {"century": 1900}, day(19050314)),
         (["05"], "--century", {"century": 1950}, year(2005)),
     ],

@@ -182,3 +182,12 @@ def test_a_table_inside_the_corpus_comes_before_one_beside_it(tmp_path):
     write(tmp_path, "corpus/about/list.csv", "file,year\na.txt,1905\n")
     write(tmp_path, "metadata.csv", "file,year\na.txt,1990\n")
     assert documents(tmp_path / "corpus")[0].date == year(1905)
+
+
+def test_a_name_does_not_stand_in_for_a_date_that_the_table_calls_unknown(tmp_path):
+    for name in ("1984", "1905"):
+        write(tmp_path, f"{name}.txt", "Some text.")
+    write(tmp_path, "metadata.csv", "file,year\n1984.txt,unknown\n1905.txt,\n")
+    found, (skipped,) = read_all(tmp_path)
+    assert [document.date for document in found] == [year(1905)]
+    assert skipped.source.endswith("1984.txt") and 'line 2, "unknown" is not a date' in skipped.reason

@@ -262,3 +262,18 @@ def test_an_object_is_one_document_or_wraps_them(tmp_path, value):
 def test_escaped_punctuation_is_no_word():
     (document,) = documents([{"year": 1905, "text": "A &#39;b&#x27; &lsquo;c&rsquo; &#8212; d"}])
     assert words(document) == [["A", "b", "c", "d"]]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_joined_end_to_end_keep_their_own_column_order(tmp_path, mark):
+    joined = f"id,year,text\n1,1905,One.\n{mark}year,text,id\n1950,Two.,1999\n"
+    found = documents(write(tmp_path, "a.csv", joined))
+    assert [(d.id, d.date, d.text) for d in found] == [("1", year(1905), "One."), ("1999", year(1950), "Two.")]
+
+
+def test_a_delimiter_after_the_header_hides_no_stray_one(tmp_path):
+    found, skipped = read_all(write(tmp_path, "a.csv", "year,text,\n1905,One.\n1906,Two, three.\n1907,Four.\n"))
+    assert [d.text for d in found] == ["One.", "Four."]
+    assert [each.source[-6:] for each in skipped] == ["line 3"]
+    noted = documents(write(tmp_path, "b.csv", "year,text,\n1905,One.,\n1906,Two.,a note\n"))
+    assert [d.text for d in noted] == ["One.", "Two."]

@@ -49,6 +49,10 @@ class Entry:
     def date(self) -> Date | None:
         return self.dates.of(self.record, self.source)
 
+    @property
+    def has_date_text(self) -> bool:
+        return any(cell_text(self.record.get(name)) for name in self.dates.names)
+
     def metadata(self) -> dict[str, str]:
         used = (self.key_column, *self.dates.names)
         return as_metadata({n: v for n, v in self.record.items() if n not in used and not columns.is_row_number(n)})

@@ -48,6 +48,7 @@ _TIME = re.compile(
 _NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
 _YEAR = re.compile(r"(\d{4})(?:[.,]\d+)?|([12])[,. ](\d{3})")
 _WITH_HOUR = re.compile(r"[12]\d{3}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?")  # 190503141230
+_PAIRS = re.compile(r"(\d\d)(\d\d)(\d\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._ ](\d\d?)(?:[-/._ ](\d\d?))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/._ ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
@@ -112,13 +113,21 @@ class DateColumn:
         self, values: Callable[[], Iterable[str]], order: str | None, century: int | None, holds_years: bool
     ) -> None:
         self._values, self._order, self._century, self._holds_years = values, order, century, holds_years
-        self._surveyed = order is not None
+        self._surveyed, self._given_order = order is not None, order
         self.parse = lru_cache(maxsize=1 << 14)(self._parse)
 
     def _parse(self, value: str) -> Date | None:
-        if not self._holds_years and _NUMBER.fullmatch(value) and self._day_count:
+        is_short = _PAIRS.fullmatch(value) and self._has_short_years
+        if not is_short and not self._holds_years and _NUMBER.fullmatch(value) and self._day_count:
             epoch, units_a_day = self._day_count
             return _days_after(epoch, float(value) // units_a_day)
+        if is_short:
+            if self._given_order is None:
+                raise AmbiguousDateError(
+                    f'"{value}" may be a day with a two-digit year. Say how to read it, as in '
+                    "--date-order ymd --century 1900."
+                )
+            value = _PAIRS.sub(r"\1-\2-\3", value)
         if not self._surveyed and _YEAR_LAST.search(value):
             self._surveyed, self._order = True, self._evident_order()
         return parse_date(value, self._order, self._century)
@@ -133,6 +142,13 @@ class DateColumn:
             ):
                 orders.add("dmy" if first > 12 else "mdy")
         return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
+    def _has_short_years(self) -> bool:
+        """120304 is not April 1203 if the column's values make better days than months."""
+        values = [value for value in islice(self._values(), _SURVEYED_NUMBERS) if _PAIRS.fullmatch(value)]
+        odd = sum(not (month := parse_date(value)) or month.first < PRINT_ERA for value in values)
+        return all("01" <= value[2:4] <= "31" for value in values) and 5 * odd > len(values)
 
     @cached_property
     def _day_count(self) -> tuple[datetime.date, int] | None:

@@ -74,7 +74,10 @@ class Dater:
     def date(self, inside: Date | None = None, key: str | None = None) -> Date | None:
         """`inside` is the date that the document itself gives, and `key` its id within the file."""
         entry = self._entry_for(key)
-        return self.given or inside or (entry and entry.date()) or self._from_path()
+        if date := self.given or inside or (entry and entry.date()):
+            return date
+        # The table outranks the name even where it says "unknown": 1984.txt may be a title.
+        return None if entry and entry.has_date_text and self._options.date_pattern is None else self._from_path()
 
     def lists_documents(self) -> bool:
         """Whether the metadata table has rows for ids inside the file, and none for the file itself."""
@@ -86,6 +89,8 @@ class Dater:
         raise self.undated()
 
     def undated(self) -> UnusableFileError:
+        if (entry := self._entry) and entry.has_date_text:
+            return UnusableFileError(self._file.label, f"in {entry.source}, {entry.dates.why_not(entry.record)}")
         return UnusableFileError(
             self._file.label, "it has no date; put the year in its name, or use --date or --metadata-table"
         )

@@ -24,6 +24,7 @@ _Numbered = tuple[int, list[str]]
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = "\t;,|"
 _TOP_ROWS = 30
+_PADDING = " \ufeff"
 _NUMBER = re.compile(r"-?\d[\d.,]*")
 _DIGIT = re.compile(r"\d")
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
@@ -61,12 +62,19 @@ def _under_header(rows: Iterator[_Numbered], known: Known, place: str, skip: Ski
     if not top:
         return
     _, position = _find_header([cells for _, cells in top], known)
-    header = top[position][1]
-    names = _distinct(header)
-    width = max(index for index, name in enumerate(names) if name) + 1
+    header, lengths = top[position][1], [len(cells) for _, cells in top[position + 1 :]]
+    names, width = _columns(header)
+    # A delimiter that ends only the header makes no room in the rows.
+    room = width if 2 * sum(length <= width for length in lengths) >= len(lengths) else len(header)
+    wanted = set(filter(None, names))
     for number, cells in chain(top[position + 1 :], rows):
+        if cells and len(cells[0]) < 80 and cells[0].strip(_PADDING) in wanted:
+            again = [cell.strip(_PADDING) for cell in cells]
+            if len(wanted) > 1 and wanted <= set(again):  # files joined end to end may order their columns differently
+                (names, width), room = _columns(again), len(again)
+                continue
         # More cells than names means a stray delimiter, so the text would be cut short.
-        if len(cells) > len(header) and any(map(str.strip, cells[width:])):
+        if len(cells) > room and any(map(str.strip, cells[width:])):
             skip(Skipped(f"{place}{number}", f"it has {len(cells)} fields and the header has {width}"))
             continue
         if len(cells) < width:
@@ -75,6 +83,12 @@ def _under_header(rows: Iterator[_Numbered], known: Known, place: str, skip: Ski
         row.pop("", None)
         if any(row.values()) and cells != header:
             yield Row(f"{place}{number}", row)
+
+
+def _columns(header: list[str]) -> tuple[list[str], int]:
+    """The names, and how many columns there are up to the last that has one."""
+    names = _distinct(header)
+    return names, max(index for index, name in enumerate(names) if name) + 1
 
 
 def _top(rows: Iterator[_Numbered]) -> list[_Numbered]:
