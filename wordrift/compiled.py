@@ -1,4 +1,7 @@
-"""Loops that Numba compiles. They release the GIL, and are cached on disk after their first use."""
+"""Loops that Numba compiles. They release the GIL, and are cached on disk after their first use.
+
+Numba renews a cached loop only when its own file changes, so touch the callers' files after changing what they call.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import encoder_checks as checks
 import numpy as np
 import pytest
@@ -54,6 +57,16 @@ def test_int8_takes_any_shape_and_stored_type(worker, make_model, tmp_path, unus
     model = str(make_model(tmp_path, **unusual))
     vectors, _ = worker.run(checks.ours, Spec(model, precision="int8"), TEXTS)
     assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.995
+
+
+@pytest.mark.parametrize(
+    "change", [{"intermediate_size": 256}, {"hidden_size": 32}, {"num_attention_heads": 5}], ids=str
+)
+def test_weights_that_do_not_fit_their_config_are_refused(worker, tiny_model, tmp_path, change):
+    config = shutil.copytree(tiny_model, tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    with pytest.raises(ModelError, match="The model's"):
+        worker.run(checks.ours, Spec(str(config.parent), precision="int8"), TEXTS)
 
 
 def test_packed_mask_filling_equals_transformers(worker, model):

@@ -10,10 +10,11 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from wordrift.arrays import Array, Floats, Ints, inverse, spread, starts_of
+from wordrift.blas import one_blas_thread
 from wordrift.codes import CODE_RANGE
 from wordrift.corpus.model import Sentence
 from wordrift.encoder import packed
-from wordrift.encoder.hardware import kernels_for, one_blas_thread, pick_precision, thread_count
+from wordrift.encoder.hardware import kernels_for, pick_precision, thread_count
 from wordrift.encoder.pieces import Sequences, Splitter, join_contexts
 from wordrift.encoder.spec import Spec, resolve, summed_layers
 from wordrift.encoder.weights import Weights

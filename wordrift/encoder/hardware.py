@@ -5,7 +5,6 @@ import runpy
 import sys
 import timeit
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -54,19 +53,6 @@ def thread_count() -> int:
     import loky
 
     return 1 if has_gpu() else int(loky.cpu_count(only_physical_cores=True))
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """numpy's idle threads would spin on the cores that the forward pass needs."""
-    limit: AbstractContextManager[object] = _blas().limit(limits=1)
-    return limit
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(internal_api="openblas")
 
 
 def fast_precisions(model: Model) -> list[str]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _loading = threading.Lock()
 # The share of the bare product rate that a whole forward pass reaches.
-EFFICIENCY = 0.55
+EFFICIENCY = 0.6
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordrift.arrays import Floats, unit
+from wordrift.blas import one_blas_thread
 from wordrift.corpus.model import Sentence
-from wordrift.encoder.hardware import one_blas_thread
 from wordrift.encoder.packed_masking import PackedPredictor
 from wordrift.encoder.pieces import Splitter, batches_by_length
 from wordrift.encoder.spec import Model

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from wordrift.arrays import Array, Floats, Ints, ramps
+from wordrift.errors import ModelError
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
 Pair = tuple[Floats, Floats]  # a weight and its bias, on the host
@@ -45,6 +46,7 @@ class _Layer(NamedTuple):
 def fits(config: Mapping[str, Any]) -> bool:
     return (
         config.get("model_type") in _FAMILIES
+        and {"hidden_size", "intermediate_size", "num_attention_heads"} <= config.keys()
         and config.get("hidden_act", "gelu") == "gelu"
         and (config.get("position_embedding_type") or "absolute") == "absolute"
         and not config.get("is_decoder")
@@ -63,21 +65,29 @@ class PackedModel:
         self.kernels, self.summed = kernels, layers
         self.heads, self.eps = config["num_attention_heads"], config.get("layer_norm_eps", 1e-12)
 
-        def pair(name: str) -> Pair:
-            return weight(f"{name}.weight"), weight(f"{name}.bias")
+        width, inner = config["hidden_size"], config["intermediate_size"]
+
+        def pair(name: str, *inputs: int, outputs: int = width) -> Pair:
+            matrix, bias = weight(f"{name}.weight"), weight(f"{name}.bias")
+            # The compiled kernels check no bounds.
+            if (matrix.shape, bias.shape) != ((outputs, *inputs), (outputs,)) or width % self.heads:
+                raise ModelError(
+                    f"The model's {name} has the shape {matrix.shape}, which its config.json does not fit."
+                )
+            return matrix, bias
 
         def load_layer(number: int) -> _Layer:
             name = f"encoder.layer.{number}"
             before = f"encoder.layer.{number - 1}.output" if number else "embeddings"
-            qkv = (pair(f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
+            qkv = (pair(f"{name}.attention.self.{part}", width) for part in ("query", "key", "value"))
             weights, biases = map(np.concatenate, zip(*qkv, strict=True))
             attention_norm = pair(f"{name}.attention.output.LayerNorm")
             return _Layer(
                 kernels.product((weights, biases), pair(f"{before}.LayerNorm")),
-                kernels.product(pair(f"{name}.attention.output.dense"), None),
+                kernels.product(pair(f"{name}.attention.output.dense", width), None),
                 kernels.gains(attention_norm),
-                kernels.product(pair(f"{name}.intermediate.dense"), attention_norm),
-                kernels.product(pair(f"{name}.output.dense"), None),
+                kernels.product(pair(f"{name}.intermediate.dense", width, outputs=inner), attention_norm),
+                kernels.product(pair(f"{name}.output.dense", inner), None),
                 kernels.gains(pair(f"{name}.output.LayerNorm")),
             )
 
@@ -86,9 +96,11 @@ class PackedModel:
         positions = weight("embeddings.position_embeddings.weight")[first_position:]
         self.positions = kernels.put(positions + weight("embeddings.token_type_embeddings.weight")[0])
         self.words = kernels.put(weight("embeddings.word_embeddings.weight"))
+        if self.words.shape[1] != width:
+            raise ModelError(f"The model's word vectors have {self.words.shape[1]} dimensions, and its layers {width}.")
         self.embedding_norm = kernels.gains(pair("embeddings.LayerNorm"))
         self.layers = list(threads.map(load_layer, range(max(layers))))
-        self.window, self.width = len(self.positions), self.words.shape[1]
+        self.window, self.width = len(self.positions), width
 
     def __call__(self, ids: Ints, lengths: Ints, wanted: Ints) -> Any:
         """For sequences that lie end to end, shortest first: the summed hidden states at some places, in float32."""

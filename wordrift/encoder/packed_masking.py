@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordrift.arrays import Floats
+from wordrift.blas import one_blas_thread
 from wordrift.encoder import hardware, packed
 from wordrift.encoder.spec import Model
 from wordrift.encoder.weights import Weights
@@ -48,7 +49,7 @@ class PackedPredictor:
 
         step = max(1, kernels.batch_pieces // len(rows[-1]))
         x = np.concatenate(list(threads.map(at_masks, (rows[at : at + step] for at in range(0, len(rows), step)))))
-        with hardware.one_blas_thread():
+        with one_blas_thread():
             x = x @ head["dense"].T + head["dense_bias"]
             x *= (1 + _erf(x / math.sqrt(2))) / 2
             x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + network.eps)

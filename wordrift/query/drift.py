@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from wordrift.blas import one_blas_thread
 from wordrift.corpus.words import word_key
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.clusterers import silhouette
@@ -74,6 +76,12 @@ def drifts(scope: Scope, words: Sequence[str], method: Method, least: int, brief
 def drift(scope: Scope, word: str, method: Method, least: int, brief: bool = False) -> Drift:
     """A `brief` answer has the score and its p-value, but no interval, series or percentile."""
     check_least(least)
+    # The published methods take all usages, and so gain from threads.
+    with nullcontext() if method.published else one_blas_thread():
+        return _drift(scope, word, method, least, brief)
+
+
+def _drift(scope: Scope, word: str, method: Method, least: int, brief: bool) -> Drift:
     hits = find(scope, word)
     comparison = Comparison(scope, hits, method, least, series=not brief)
     if not comparison.is_possible:

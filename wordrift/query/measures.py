@@ -105,7 +105,10 @@ def _matchings(directions: Floats, orders: Ints) -> Floats:
 
     size = orders.shape[1] // 2
     distances = 1 - directions[orders[:, :size]] @ directions[orders[:, size:]].swapaxes(1, 2)
-    partners = np.array([linear_sum_assignment(own)[1] for own in distances])
+    # Taking a constant from a row or a column leaves the best matching as it is, and shortens the search for it.
+    costs = distances - distances.mean(2, keepdims=True, dtype=np.float64)
+    costs -= costs.mean(1, keepdims=True)
+    partners = np.array([linear_sum_assignment(own)[1] for own in costs])
     means: Floats = np.take_along_axis(distances, partners[..., None], 2).mean((1, 2))
     return means
 
