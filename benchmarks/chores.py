@@ -70,7 +70,7 @@ def outputs(index, port, out):
             None,
             warm(lambda: (index.drift(word), index.clusters(word), index.usage_map(word))),
         ),
-        "usages, all, as CSV": lambda word: (
+        "usages as CSV (HTTP: 10,000 at most)": lambda word: (
             command("usages", index.path, word, "--format", "csv"),
             None,
             over_http("usages", word=word, format="csv", limit=10_000),

@@ -1,4 +1,4 @@
-"""Every speed benchmark, as Markdown tables. It takes about an hour on two cores; keep the machine idle.
+"""Every speed benchmark, as Markdown tables. It takes about 80 minutes on two cores; keep the machine idle.
 
 python benchmarks/everything.py [--corpus PATH] [--norms FILE] [--scale]
 
@@ -16,7 +16,15 @@ from pathlib import Path
 from harness import WORDRIFT, header, quietly, row, seconds, watched
 
 import wordrift
+from wordrift.corpus.options import ReadOptions
+from wordrift.corpus.reading import read
 from wordrift.demo import addresses
+
+
+def build_small(corpus, out, words=150_000):
+    documents = list(read(corpus, ReadOptions(), lambda _: None))
+    step = max(1, sum(document.text.count(" ") for document in documents) // words)
+    wordrift.build([document for document in documents if document.offset == 0][::step], out)
 
 
 def index_and_rank(large):
@@ -44,7 +52,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         small, large, os.environ["WORDRIFT_CACHE"] = f"{scratch}/small", f"{scratch}/large", f"{scratch}/cache"
-        wordrift.build(asked.corpus or addresses(((1850, 1860), (1990, 2010))), small)  # this compiles the kernels too
+        build_small(asked.corpus or addresses(), small)  # this compiles the kernels too
         run("indexing", *(["--corpus", asked.corpus] if asked.corpus else []))
         run("feeding")
         index_and_rank(large)

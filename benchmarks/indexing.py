@@ -8,6 +8,8 @@ import argparse
 import itertools
 import json
 import random
+import shutil
+import statistics
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -59,29 +61,35 @@ def write(case, texts, folder):
     return folder / "corpus.jsonl"
 
 
-def measure(case, texts, model, most_baseline_words, folder):
+def measure(case, texts, model, asked, folder):
     recipe, corpus = "paper" if case == "paper" else "default", write(case, texts, folder)
-    took, memory = watched(WORDRIFT, "index", corpus, "--out", folder / "index", "--model", model, "--recipe", recipe)
-    info = wordrift.open(folder / "index").info()
     with closing(Worker()) as worker:
         machine = worker.run(describe_machine, Spec(model, recipe=recipe))
-    sentences, words, most_baseline_words = [], 0, most_baseline_words or (5_000_000 if machine.gpus else 100_000)
+    sentences, words = [], 0
     for sentence in (s for document in read(corpus, ReadOptions(), lambda _: None) for s in split(document)):
-        if words >= most_baseline_words:
+        if words >= (asked.baseline_words or (5_000_000 if machine.gpus else 100_000)):
             break
         sentences.append(sentence.text)
         words += len(sentence.spans)
+    rounds, batch = [], None
+    for _ in range(asked.rounds):  # in turns, since a machine's speed wanders
+        shutil.rmtree(out := folder / "index", ignore_errors=True)
+        took, memory = watched(WORDRIFT, "index", corpus, "--out", out, "--model", model, "--recipe", recipe)
+        with closing(Worker()) as worker:
+            theirs, pieces, batch = worker.run(baseline.forward_passes, model, sentences, batch)
+        rounds.append((took, theirs))
     with closing(Worker()) as worker:
-        theirs, pieces, batch = worker.run(baseline.forward_passes, model, sentences)
         short = [text for text in sentences if len(text) < 1000]
         cosine = worker.run(baseline.fidelity, model, recipe, short[:: len(short) // 60 + 1]) if short else None
+    info, (took, theirs) = wordrift.open(out).info(), map(statistics.median, zip(*rounds, strict=True))
     rate, limit = info.occurrences / took, machine.pieces_per_second / EFFICIENCY * words / pieces
+    each = ", ".join(f"{info.occurrences / ours * other / words:.2f}" for ours, other in rounds)
     row(
         case,
         f"{info.occurrences:,}",
         f"{rate:,.0f} ({rate * pieces / words:,.0f})",
         f"{words / theirs:,.0f} (batch {batch})",
-        f"{rate * theirs / words:.2f}x",
+        f"{rate * theirs / words:.2f}x" + f" ({each})" * (len(rounds) > 1),
         f"{limit:,.0f} ({machine.device}, {machine.precision})",
         f"{cosine:.4f}" if cosine else "",
         f"{memory:.1f}",
@@ -94,6 +102,7 @@ def main():
     parser.add_argument("--words", type=int, default=300_000)
     parser.add_argument("--files", type=int, default=1_000_000, help="about so many in the case of tiny files")
     parser.add_argument("--baseline-words", type=int, help="time the baseline on at most so many")
+    parser.add_argument("--rounds", type=int, default=1, help="give the medians of so many runs of each side")
     parser.add_argument("--cases", default=",".join(CASES))
     parser.add_argument("--random-weights", action="store_true")
     asked = parser.parse_args()
@@ -106,7 +115,7 @@ def main():
                 with closing(Worker()) as worker:
                     worker.run(baseline.random_bert, model := f"{scratch}/model", texts[:500])
             own = list(texts_of(asked.corpus, WORDS_A_FILE * asked.files)) if case == "tiny-files" else texts
-            measure(case, shaped(case, own), model, asked.baseline_words, Path(scratch))
+            measure(case, shaped(case, own), model, asked, Path(scratch))
 
 
 if __name__ == "__main__":

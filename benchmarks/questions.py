@@ -116,7 +116,7 @@ def against_baselines(path, norms):
     def compare(name, ours, theirs):
         ours()
         took = seconds(ours, 7)
-        row(name, ms(took), ms(theirs), f"{theirs / took:,.2f}x".replace(".00", ""))
+        row(name, ms(took), ms(theirs), f"{theirs / took:,.{0 if theirs > 10 * took else 2}f}x")
 
     compare("drift, score and p", lambda: index.drift(word, periods=two, brief=True), without)
     compare("drift, full answer, two periods", lambda: index.drift(word, periods=two), without)

@@ -75,7 +75,7 @@ def fill(folder, size):
 def keep_embedding(model, stop):
     """What an indexer's worker does, over and over, so that its memory counts beside the store's."""
     documents = [msgspec.msgpack.encode(d) for d in read(addresses(), ReadOptions(), print)]
-    settings = Settings(model, "0", "default", "en", "none")
+    settings = Settings(model, "0", "default", "en", "none", 768, "float16")
     with closing(Worker()) as worker, tempfile.TemporaryDirectory() as runs:
         for first in itertools.cycle(range(0, len(documents), 4)):
             run = worker.run(embed_shard, Spec(model), settings, documents[first : first + 4], Path(runs))
