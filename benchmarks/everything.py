@@ -55,6 +55,7 @@ def main():
         build_small(asked.corpus or addresses(), small)  # this compiles the kernels too
         run("indexing", *(["--corpus", asked.corpus] if asked.corpus else []))
         run("feeding")
+        run("precision", *([asked.corpus] if asked.corpus else []))
         index_and_rank(large)
         run("questions", small, large, *(["--norms", asked.norms] if asked.norms else []))
         run("chores", small, large)
