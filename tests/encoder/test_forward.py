@@ -41,7 +41,9 @@ def test_packed_equals_transformers(worker, model, recipe, layers):
 @pytest.mark.parametrize("precision", ["int8", "bfloat16", "float16"])
 def test_low_precision_stays_close(worker, model, precision):
     vectors, _ = worker.run(checks.ours, Spec(model, precision=precision), TEXTS)
-    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.995
+    # This one case has been seen at 0.9979, in some runs only.
+    least = 0.995 if precision == "int8" and "unigram" in model else 0.998
+    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > least
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_low_precision_stays_close(worker, model, precision):
 def test_int8_takes_any_shape_and_stored_type(worker, make_model, tmp_path, unusual):
     model = str(make_model(tmp_path, **unusual))
     vectors, _ = worker.run(checks.ours, Spec(model, precision="int8"), TEXTS)
-    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.995
+    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.998
 
 
 @pytest.mark.parametrize(
