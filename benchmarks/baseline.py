@@ -78,9 +78,9 @@ def fidelity(model, recipe, texts):
     import torch
     import transformers
 
-    from wordrift.arrays import unit
-    from wordrift.corpus.sentences import marked
-    from wordrift.corpus.words import word_spans
+    from wordrift.compute.arrays import unit
+    from wordrift.corpus.text.sentences import marked
+    from wordrift.corpus.text.words import word_spans
     from wordrift.encoder.encoder import Encoder
     from wordrift.encoder.spec import Spec, resolve, summed_layers
 

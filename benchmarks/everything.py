@@ -17,7 +17,7 @@ from harness import WORDRIFT, header, quietly, row, seconds, watched
 
 import wordrift
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
+from wordrift.corpus.stream import read
 from wordrift.demo import addresses
 
 

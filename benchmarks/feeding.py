@@ -13,15 +13,15 @@ import numpy as np
 from harness import header, row
 
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
+from wordrift.corpus.stream import read
 from wordrift.demo import addresses
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import ENGLISH_MODEL, resolve
 from wordrift.encoder.workers import Worker
 from wordrift.indexer import shard
 from wordrift.store.manifest import Settings
+from wordrift.store.runs import write_segment
 from wordrift.store.segment import Segment
-from wordrift.store.writing import write_segment
 
 SETTINGS = Settings(ENGLISH_MODEL, "0", "default", "en", "plain", 128, "uint8")
 

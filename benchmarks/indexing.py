@@ -19,8 +19,8 @@ from harness import WORDRIFT, header, row, watched
 
 import wordrift
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
-from wordrift.corpus.sentences import split
+from wordrift.corpus.stream import read
+from wordrift.corpus.text.sentences import split
 from wordrift.demo import addresses
 from wordrift.encoder.jobs import EFFICIENCY, describe_machine
 from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec

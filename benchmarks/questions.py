@@ -22,7 +22,7 @@ from load import served
 
 import wordrift
 from wordrift.encoder.workers import Worker
-from wordrift.query.clustering import cluster_word
+from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.function_words import is_function_word
 
 SENTENCE = "They will [run] the country well."

@@ -24,7 +24,7 @@ from xml.sax.saxutils import escape
 import psutil
 
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
+from wordrift.corpus.stream import read
 
 ROW_WORDS = 250
 TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")

@@ -23,18 +23,18 @@ import pyarrow as pa
 from harness import header, ms, row, seconds, watched
 
 import wordrift
-from wordrift.arrays import unit
-from wordrift.codes import CODE_RANGE
+from wordrift.compute.arrays import unit
+from wordrift.compute.vector_codes import CODE_RANGE
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
+from wordrift.corpus.stream import read
 from wordrift.demo import addresses
 from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.indexer.shard import embed_shard
 from wordrift.store.manifest import Settings
+from wordrift.store.runs import write_run
 from wordrift.store.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
-from wordrift.store.writer import Journal, writing
-from wordrift.store.writing import write_run
+from wordrift.store.transaction import Journal, writing
 
 VOCABULARY, SHARD, SENTENCE, DOCUMENT, SPELLING = 200_000, 400_000, 20, 2000, 5
 

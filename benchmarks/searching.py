@@ -9,9 +9,9 @@ import numpy as np
 from harness import header, ms, row, seconds
 
 import wordrift
-from wordrift.arrays import unit
+from wordrift.compute.arrays import unit
 from wordrift.query.lookup import find_key
-from wordrift.query.neighbours import neighbours
+from wordrift.query.search.neighbours import neighbours
 from wordrift.query.usage_set import UsageSet
 
 QUERIES = 200

@@ -11,13 +11,13 @@ import click
 from safetensors.numpy import save_file
 
 from wordrift.corpus.model import Sentence
-from wordrift.corpus.sentences import marked
-from wordrift.corpus.words import word_key, word_spans
+from wordrift.corpus.text.sentences import marked
+from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.projection import fit_projection
 from wordrift.encoder.spec import ENGLISH_MODEL, Spec, resolve
-from wordrift.encoder.training import semcor
-from wordrift.encoder.training.wordnet import read_wordnet
+from wordrift.training.annotations import semcor
+from wordrift.training.annotations.wordnet import read_wordnet
 
 BROWN_SENTENCES = 5000
 WORDNET_EXAMPLES = 3000

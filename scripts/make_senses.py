@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from wordrift.encoder.spec import ENGLISH_MODEL, TUNING_FILE
-from wordrift.encoder.training import finetune
+from wordrift.training.objectives import finetune
 
 EPOCHS = 1
 # The targets of DWUG EN 3.0.0, which include SemEval-2020's. They stay out of the loss, so that scores on

@@ -12,10 +12,10 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
-from wordrift.corpus.sentences import marked
+from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.spec import Spec, tuning_base
-from wordrift.encoder.training.sources import read_annotations
+from wordrift.training.annotations.sources import read_annotations
 
 RESAMPLES = 1000
 

@@ -15,7 +15,7 @@ from wordrift.encoder.jobs import Machine
 from wordrift.errors import StoreError
 from wordrift.indexer import build, pools, shard
 from wordrift.indexer.request import Observer, Request
-from wordrift.store import writer, writing
+from wordrift.store import runs, transaction
 
 
 class Inline:
@@ -53,7 +53,7 @@ def die_at(step):
     for name in ("fsync", "replace", "rmdir"):
         wrap(os, name)
     for name in ("_write_tables", "_write_vectors"):
-        wrap(writing, name)
+        wrap(runs, name)
     wrap(Path, "write_bytes")
 
 
@@ -90,7 +90,7 @@ def main(scratch, model):
 
     pools.describe_machine = lambda spec: Machine("CPU", 0, "float32", 4, 1e6)
     shard.encoder_for = lambda spec: Encoder()
-    build.CPU_SHARD_WORDS, writer.SEGMENT_ROWS = 50, 1000
+    build.CPU_SHARD_WORDS, transaction.SEGMENT_ROWS = 50, 1000
     documents, folder, start = list(speeches(3)), scratch / "index", scratch / "start"
 
     def index(chosen, append):

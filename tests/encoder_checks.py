@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from wordrift.corpus.sentences import marked
-from wordrift.corpus.words import word_spans
+from wordrift.corpus.text.sentences import marked
+from wordrift.corpus.text.words import word_spans
 from wordrift.encoder.jobs import encoder_for
 from wordrift.encoder.spec import resolve
 
@@ -75,7 +75,7 @@ def flash_and_grouped(lengths):
     import torch
     from torch.nn.attention import varlen
 
-    from wordrift.encoder.floats import FloatKernels
+    from wordrift.encoder.torch_kernels import FloatKernels
 
     signature = inspect.signature(varlen.varlen_attn)
 
@@ -100,15 +100,16 @@ def mask_logits(model, texts):
 
     import torch
 
-    from wordrift.encoder import hardware, plain_masking
-    from wordrift.encoder.masking import Filler
+    from wordrift.encoder import hardware
+    from wordrift.encoder.masking import padded_head
+    from wordrift.encoder.masking.filler import Filler
 
     filler = Filler(resolve(model))
     rows = sorted((filler.splitter.tokenizer.encode(text).ids for text in texts), key=len)
     rows = [[*row[:2], filler.mask, *row[3:]] for row in rows]
     with (
         mock.patch.object(hardware, "pick_precision", lambda *_: "float32"),
-        mock.patch.object(plain_masking, "compute_type", lambda _: torch.float32),
+        mock.patch.object(padded_head, "compute_type", lambda _: torch.float32),
     ):
-        theirs = plain_masking.PlainPredictor(resolve(model))
+        theirs = padded_head.PlainPredictor(resolve(model))
         return type(filler.predictor).__name__, filler.predictor.logits(rows), theirs.logits(rows)

@@ -1,6 +1,6 @@
 import numpy  # noqa: F401  (it loads the library in question)
 
-from wordrift import blas
+from wordrift.compute import blas
 
 
 def test_limits_that_overlap_leave_the_setting_as_it_was():

@@ -8,8 +8,8 @@ from scipy import stats
 from wordrift.api.evaluating import evaluate_change, evaluate_planted
 from wordrift.corpus.model import Date, Document
 from wordrift.errors import StoreError
-from wordrift.evaluation.correlation import correlation
-from wordrift.evaluation.planting import LATER, plant
+from wordrift.evaluation.planted_corpus import LATER, plant
+from wordrift.stats.correlation import correlation
 
 NOUNS = "house garden window table morning letter friend street".split()
 

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wordrift.api.building import build, compact, dry_run, finetune, remove, verify
-    from wordrift.api.index import Index, open
+    from wordrift.building import build, compact, dry_run, finetune, remove, verify
     from wordrift.errors import WordriftError
+    from wordrift.index import Index, open
 
 __all__ = ["Index", "WordriftError", "build", "compact", "dry_run", "finetune", "open", "remove", "verify"]
-_HOMES = {"Index": "api.index", "open": "api.index", "WordriftError": "errors"}
+_HOMES = {"Index": "index", "open": "index", "WordriftError": "errors"}
 
 
 def __getattr__(name: str) -> Any:
     # Late, because workers and `--help` import this package too.
     if name not in __all__:
         raise AttributeError(f"module 'wordrift' has no attribute {name!r}")
-    return getattr(import_module(f"wordrift.{_HOMES.get(name, 'api.building')}"), name)
+    return getattr(import_module(f"wordrift.{_HOMES.get(name, 'building')}"), name)
 
 
 def __dir__() -> list[str]:

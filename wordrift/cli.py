@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from wordrift.commands import asking, curating, evaluating, indexing, meaning, publishing, training
+from wordrift.compute.garbage import collect_rarely
 from wordrift.errors import WordriftError
-from wordrift.garbage import collect_rarely
 from wordrift.present.text import printable
 
 

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from wordrift.corpus.model import Date
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
-from wordrift.corpus.sentences import split
+from wordrift.corpus.stream import read
+from wordrift.corpus.text.sentences import split
 
 seeded = settings(
     derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordrift.corpus.model import PART_CHARACTERS, Date
-from wordrift.corpus.sentences import split
+from wordrift.corpus.text.sentences import split
 
 
 def conllu(*rows):

@@ -5,7 +5,7 @@ from corpus.support import day, documents, read_all, seeded, write, year
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordrift.corpus.dates import parse_date
+from wordrift.corpus.dates.parse import parse_date
 from wordrift.corpus.model import Date
 from wordrift.errors import CorpusError
 

@@ -6,9 +6,9 @@ from corpus.support import day, documents, read_all, seeded, words, write, year
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordrift.corpus.formats.wug import wug_uses
 from wordrift.corpus.model import Date
 from wordrift.corpus.parts import parts
-from wordrift.corpus.wug import wug_uses
 from wordrift.errors import CorpusError
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from wordrift.corpus import limits
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import read
-from wordrift.corpus.sentences import split
+from wordrift.corpus.stream import read
+from wordrift.corpus.text.sentences import split
 from wordrift.errors import CorpusError
 
 NOISE = random.Random(0).randbytes(5000)

@@ -14,8 +14,8 @@ from corpus.support import day, documents, read_all, seeded, words, write, year
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordrift.corpus.formats.tabular.tables import table_rows
 from wordrift.corpus.model import PART_CHARACTERS, Document, Token
-from wordrift.corpus.tables import table_rows
 from wordrift.errors import CorpusError
 
 HEADER = ["id", "year", "genre", "text"]

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordrift.corpus.model import Document, Token
-from wordrift.corpus.sentences import SENTENCE_CHARACTERS, marked, split
-from wordrift.corpus.words import word_key, word_spans
+from wordrift.corpus.text.sentences import SENTENCE_CHARACTERS, marked, split
+from wordrift.corpus.text.words import word_key, word_spans
 
 PIECES = [
     *[
@@ -196,5 +196,5 @@ def test_marked_maps_spans_that_overlap():
 
 
 def test_reading_imports_no_heavy_library():
-    check = "import sys, wordrift.corpus.reading; assert not {'pyarrow', 'numpy'} & set(sys.modules)"
+    check = "import sys, wordrift.corpus.stream; assert not {'pyarrow', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from wordrift.arrays import unit
-from wordrift.codes import CODE_RANGE, decode
+from wordrift.compute.arrays import unit
+from wordrift.compute.vector_codes import CODE_RANGE, decode
 from wordrift.encoder.spec import ENGLISH_MODEL, Spec
 from wordrift.errors import ModelError
 

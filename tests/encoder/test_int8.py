@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtr, softmax
 
-from wordrift.compiled import processor_features
-from wordrift.encoder import hardware, int8_product
-from wordrift.encoder.int8 import Int8Kernels
+from wordrift.compute.compiled import processor_features
+from wordrift.encoder import hardware
+from wordrift.encoder.cpu import int8_product
+from wordrift.encoder.cpu.int8 import Int8Kernels
 
 own_products = pytest.mark.skipif(int8_product._THROUGH_TORCH, reason="this processor multiplies through torch")
 
@@ -27,7 +28,7 @@ def check_products():
 
 
 def check_attention():
-    from wordrift.encoder.cpu_attention import attend, padded
+    from wordrift.encoder.cpu.attention import attend, padded
 
     chance = np.random.default_rng(0)
     for length, width in [(1, 64), (16, 64), (17, 26), (130, 32)]:
@@ -78,10 +79,12 @@ def test_a_neuron_far_above_the_rest_costs_them_no_bits():
 def test_reading_a_sentence_imports_neither_torch_nor_transformers(tiny_model):
     code = f"""
 import sys
-from wordrift.corpus.sentences import marked
-from wordrift.encoder import jobs, meaning_jobs, spec
+from wordrift.corpus.text.sentences import marked
+from wordrift.encoder import jobs
+from wordrift.encoder.masking import mask_jobs
+from wordrift.encoder import spec
 model, sentences = spec.Spec({str(tiny_model)!r}), [marked("The plane landed.", [(4, 9)])]
-jobs.describe_machine(model), jobs.embed(model, sentences), meaning_jobs.fill_masks(model, sentences, 5, True)
+jobs.describe_machine(model), jobs.embed(model, sentences), mask_jobs.fill_masks(model, sentences, 5, True)
 assert not {{"torch", "transformers"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", code], check=True)

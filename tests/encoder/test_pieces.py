@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordrift.arrays import starts_of
+from wordrift.compute.arrays import starts_of
 from wordrift.encoder.pieces import Splitter, join_contexts
 
 

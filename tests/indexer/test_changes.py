@@ -14,7 +14,7 @@ import wordrift
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError, StoreError
 from wordrift.indexer import build
-from wordrift.store import disk, writer
+from wordrift.store import disk, transaction
 
 ALL = list(speeches())
 
@@ -23,7 +23,7 @@ ALL = list(speeches())
 def small_pieces(monkeypatch):
     monkeypatch.setattr(build, "CPU_SHARD_WORDS", 400)
     monkeypatch.setattr(build, "GPU_SHARD_WORDS", 400)
-    monkeypatch.setattr(writer, "SEGMENT_ROWS", 1200)
+    monkeypatch.setattr(transaction, "SEGMENT_ROWS", 1200)
 
 
 def test_appends_give_the_answers_of_one_build(quick_build, index, tmp_path):

@@ -4,13 +4,13 @@ import pytest
 from samples import EVERYDAY, FLIGHT, GEOMETRY
 
 import wordrift
-from wordrift.corpus import norms_download
+from wordrift.query.concreteness.norms import download
 
 
 @pytest.fixture(autouse=True)
 def _no_publisher(monkeypatch):
     """A test that forgets its norms fails here, and never reaches a publisher."""
-    monkeypatch.setattr(norms_download, "PUBLICATIONS", {})
+    monkeypatch.setattr(download, "PUBLICATIONS", {})
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,13 @@ from samples import EVERYDAY, FLIGHT, GEOMETRY
 import wordrift
 from wordrift.api.meaning import evaluate_concreteness
 from wordrift.cli import cli
-from wordrift.corpus.items import read_items
-from wordrift.encoder.tagging import keeping_tags, tagger_name
 from wordrift.errors import WordriftError
 from wordrift.evaluation.concreteness import folds_by_lemma
-from wordrift.query.concreteness import capisco
-from wordrift.query.concreteness.examples import norm_examples, rated_examples
-from wordrift.query.concreteness.norms import load_norms
+from wordrift.query.concreteness.capisco import systems
+from wordrift.query.concreteness.capisco.examples import norm_examples, rated_examples
+from wordrift.query.concreteness.capisco.tagging import keeping_tags, tagger_name
+from wordrift.query.concreteness.items import read_items
+from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.query.concreteness.probe import context_values
 from wordrift.query.reader import Reader
 
@@ -81,8 +81,8 @@ def test_norms_method_multiplies_and_borrows_from_the_nearest_rated_word(asked, 
 
 
 def test_centroids_keep_abstract_apart_from_concrete(asked, norms, vectors, monkeypatch):
-    monkeypatch.setattr(capisco, "tagger_name", lambda _: None)
-    abstract, concrete = capisco.extreme_words(load_norms(norms, "en"))
+    monkeypatch.setattr(systems, "tagger_name", lambda _: None)
+    abstract, concrete = systems.extreme_words(load_norms(norms, "en"))
     assert set(abstract) == set(GEOMETRY) and set(concrete) == set(FLIGHT)
     result = asked.concreteness("the [plane] landed", norms=norms, method="centroids", vectors=vectors)
     for substitute in result.substitutes:

@@ -7,12 +7,12 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import openpyxl
 import pytest
 
-from wordrift.corpus import norms_download
-from wordrift.corpus.items import read_items
-from wordrift.corpus.norms import Source, read_norms
-from wordrift.corpus.word_vectors import read_vectors
 from wordrift.errors import CorpusError
-from wordrift.query.concreteness.norms import load_norms
+from wordrift.query.concreteness.capisco.word_vectors import read_vectors
+from wordrift.query.concreteness.items import read_items
+from wordrift.query.concreteness.norms import download
+from wordrift.query.concreteness.norms.combined import load_norms
+from wordrift.query.concreteness.norms.files import Source, read_norms
 
 BRYSBAERT = "Word\tBigram\tConc.M\tConc.SD\nnull\t0\t1\t0.5\ntrue\t0\t3\t1\nsale\t0\t5\t0\n"
 MONTEFINESE = "word_italian,imagine_mean,concrete_mean,concrete_sd\nfame,9,1,2\nmela,1,9,2\n,,,\n,,31,\n"
@@ -91,7 +91,7 @@ def test_norms_are_downloaded_once_and_a_failure_names_the_file_and_address(tmp_
     site = f"http://127.0.0.1:{server.server_port}"
 
     def load(name, language="it"):
-        norms_download.PUBLICATIONS[language] = norms_download.Publication(f"{language}.xlsx", f"{site}/{name}")
+        download.PUBLICATIONS[language] = download.Publication(f"{language}.xlsx", f"{site}/{name}")
         return load_norms((), language)
 
     for name in ("absent", "page"):

@@ -3,8 +3,8 @@ import pytest
 from samples import EVERYDAY, FLIGHT, GEOMETRY
 
 from wordrift.api.meaning import evaluate_substitutes
-from wordrift.corpus.sentences import marked
-from wordrift.encoder.meaning_jobs import fill_masks
+from wordrift.corpus.text.sentences import marked
+from wordrift.encoder.masking.mask_jobs import fill_masks
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError, QueryError
 from wordrift.query.substitutes.answer import fused

@@ -11,7 +11,7 @@ from hostile import SENTENCE
 
 from wordrift import WordriftError
 from wordrift.cli import cli
-from wordrift.corpus.wug import wug_uses
+from wordrift.corpus.formats.wug import wug_uses
 from wordrift.present.exports import save_wug
 from wordrift.present.output import write_csv
 from wordrift.present.tables import latex, save_table

@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist, jensenshannon
 from sklearn.cluster import AffinityPropagation
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from wordrift.arrays import unit
-from wordrift.query import clusterers, evidence, measures
-from wordrift.query.affinity import affinity, affinity_in_worker
+from wordrift.compute.arrays import unit
+from wordrift.encoder.jobs import affinity_on_gpu
+from wordrift.stats import clusterers, evidence, measures
+from wordrift.stats.affinity import affinity
 
 
 def usages(chance, labels, noise=0.8, width=32):
@@ -113,7 +114,7 @@ def test_affinity_propagation_equals_scikit_learns(size, worker):
     vectors = usages(chance, chance.integers(8, size=size))
     ours = affinity(vectors)
     assert ours.converged
-    assert adjusted_rand_score(ours.labels, worker.run(affinity_in_worker, vectors).labels) > 0.98
+    assert adjusted_rand_score(ours.labels, worker.run(affinity_on_gpu, vectors).labels) > 0.98
     assert (
         adjusted_rand_score(ours.labels, AffinityPropagation(random_state=0).fit_predict(vectors.astype(float))) > 0.98
     )
@@ -124,7 +125,7 @@ def test_affinity_propagation_copes_with_copies_and_owns_up_to_not_converging(mo
     vectors = np.tile(usages(np.random.default_rng(0), truth, noise=0.1), (2, 1))
     assert adjusted_rand_score(affinity(vectors).labels, np.tile(truth, 2)) == 1
     assert not affinity(vectors[[0] * 9]).labels.any()
-    monkeypatch.setattr("wordrift.query.affinity._ITERATIONS", 5)
+    monkeypatch.setattr("wordrift.stats.affinity._ITERATIONS", 5)
     assert not affinity(vectors).converged
 
 

@@ -3,7 +3,7 @@ from samples import FLIGHT, GEOMETRY, speeches
 
 import wordrift
 from wordrift.errors import QueryError
-from wordrift.query import clustering
+from wordrift.query.clusters import fit
 
 TWO = {"method": "kmeans", "k": 2}
 
@@ -25,7 +25,7 @@ def test_examples_use_the_same_numbers(index):
 
 
 def test_a_frequent_word_is_sampled_and_the_rest_assigned(index, monkeypatch):
-    monkeypatch.setattr(clustering, "SAMPLE", 40)
+    monkeypatch.setattr(fit, "SAMPLE", 40)
     found = index.clusters("the")
     assert (found.sampled, found.usages) == (40, 320) and "sample" in found.notes[0]
     listed = [u.id for c in found.clusters for u in index.examples("the", cluster=c.cluster, limit=None)]

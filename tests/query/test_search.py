@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from samples import speeches
 
-from wordrift.arrays import unit
+from wordrift.compute.arrays import unit
 from wordrift.errors import QueryError
-from wordrift.query import neighbours
+from wordrift.query.search import neighbours
 from wordrift.query.usage_set import UsageSet
 from wordrift.store import cells
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import wordrift
-from wordrift.codes import decode
+from wordrift.compute.vector_codes import decode
 from wordrift.errors import QueryError, StoreError
 from wordrift.query.usage_set import UsageSet
-from wordrift.store import writing
+from wordrift.store import runs
 from wordrift.store.manifest import FORMAT, File
 from wordrift.store.vectors import empty_index
 
@@ -37,8 +37,8 @@ def test_an_index_of_each_format_gives_its_recorded_answers(version, tmp_path):
 def test_vectors_written_in_blocks_make_the_file_that_faiss_would(index, tmp_path, monkeypatch):
     snapshot = index.scope().snapshot
     segment, order = snapshot.segments[0], np.random.default_rng(0).permutation(2 * snapshot.rows)[5:]
-    monkeypatch.setattr(writing, "_BLOCK_BYTES", 10_000)
-    sealed = writing._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
+    monkeypatch.setattr(runs, "_BLOCK_BYTES", 10_000)
+    sealed = runs._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
     theirs = empty_index(snapshot.settings.dimensions, snapshot.settings.code)
     theirs.add_sa_codes(segment.codes[order % snapshot.rows])
     assert (tmp_path / "ours").read_bytes() == faiss.serialize_index(theirs).tobytes()

@@ -8,12 +8,13 @@ import transformers
 from safetensors.torch import load_file
 from tiny import TEXT, make_model
 
-from wordrift.corpus.sentences import marked
+from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.spec import Spec, resolve
-from wordrift.encoder.training import finetune, loop, mlm
-from wordrift.encoder.training.run import claimed
 from wordrift.errors import CorpusError, ModelError
+from wordrift.training import loop, mlm
+from wordrift.training.objectives import finetune
+from wordrift.training.run import claimed
 
 
 @pytest.fixture(scope="module")
@@ -151,5 +152,5 @@ def test_bad_options_are_named(options, message, base, corpus, tmp_path):
 
 
 def test_the_entry_point_imports_without_torch():
-    code = "import sys, wordrift.encoder.training; assert 'torch' not in sys.modules"
+    code = "import sys, wordrift.training.finetune; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

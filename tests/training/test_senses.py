@@ -7,17 +7,18 @@ import torch
 from safetensors.torch import load_file, save_file
 from tiny import make_model
 
-from wordrift.corpus.sentences import marked
+from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import TUNING_FILE, Spec, resolve, tuning_base
-from wordrift.encoder.training import finetune, replacement, senses
-from wordrift.encoder.training.adapter import AdaptedEncoder
-from wordrift.encoder.training.annotations import Synset, Tagged, Usage
-from wordrift.encoder.training.contexts import Contexts
-from wordrift.encoder.training.loop import mixed_precision
-from wordrift.encoder.training.prototypes import sense_prototypes
 from wordrift.errors import CorpusError, ModelError
+from wordrift.training.annotations.model import Synset, Tagged, Usage
+from wordrift.training.contexts import Contexts
+from wordrift.training.loop import mixed_precision
+from wordrift.training.objectives import finetune
+from wordrift.training.senses import objective, replacement
+from wordrift.training.senses.adapter import AdaptedEncoder
+from wordrift.training.senses.prototypes import sense_prototypes
 
 CPU = torch.device("cpu")
 CUES = {"air": "pilot", "flat": "angle"}
@@ -67,8 +68,8 @@ def neighbour_accuracy(base, tuning):
 
 @pytest.mark.parametrize("rows", [tagged_rows, pair_rows])
 def test_tuning_separates_the_senses_of_new_sentences(rows, base, tmp_path, monkeypatch):
-    monkeypatch.setattr(senses, "BATCH_PIECES", 200)
-    monkeypatch.setattr(senses, "ADAPTER_RATE", 5e-3)
+    monkeypatch.setattr(objective, "BATCH_PIECES", 200)
+    monkeypatch.setattr(objective, "ADAPTER_RATE", 5e-3)
     data = write(tmp_path / "data.jsonl", rows())
     report = finetune(data, tmp_path / "out", objective="senses", model=base, epochs=8)
     tuning = tmp_path / "out" / TUNING_FILE

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from wordrift.encoder.training.annotations import Annotations, Pair, Tagged, Usage
-from wordrift.encoder.training.sources import read_annotations
 from wordrift.errors import CorpusError
+from wordrift.training.annotations.model import Annotations, Pair, Tagged, Usage
+from wordrift.training.annotations.sources import read_annotations
 
 SEMCOR = """<contextfile concordance=brown>
 <s snum=1>

@@ -6,22 +6,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from wordrift.api.building import Place, build, split_reading
-from wordrift.api.index import Index
+from wordrift.building import Place, build, split_reading
+from wordrift.corpus.formats.wug import wug_uses
 from wordrift.corpus.model import Document
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.reading import Sources, read
-from wordrift.corpus.wug import wug_uses
+from wordrift.corpus.stream import Sources, read
 from wordrift.errors import QueryError, StoreError
 from wordrift.evaluation import wug_index
 from wordrift.evaluation.change import ChangeScores, WugGold, against_table, against_wug, read_gold_table
-from wordrift.evaluation.planted import PlantedScores, score_planted
-from wordrift.evaluation.planting import plant
+from wordrift.evaluation.planted_change import PlantedScores, score_planted
+from wordrift.evaluation.planted_corpus import plant
+from wordrift.index import Index
 from wordrift.indexer.request import Request
 from wordrift.indexer.settings import check_fits
 from wordrift.indexer.spool import part_digest
-from wordrift.query.comparison import MIN_COUNT
-from wordrift.query.methods import drift_method
+from wordrift.query.change.comparison import MIN_COUNT
+from wordrift.query.change.methods import drift_method
 from wordrift.store.manifest import MANIFEST
 
 

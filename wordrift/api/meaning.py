@@ -6,21 +6,21 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from wordrift.api.building import Place
-from wordrift.api.index import Index
-from wordrift.corpus.items import Item, read_items
-from wordrift.encoder import training
+from wordrift.building import Place
 from wordrift.encoder.spec import Spec
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
 from wordrift.evaluation.concreteness import ConcretenessScores, against_gold, check_gold, folds_by_lemma
 from wordrift.evaluation.substitutes import SubstituteScores, read_instances, score_substitutes
+from wordrift.index import Index
 from wordrift.indexer.request import Request
 from wordrift.indexer.settings import new_settings
-from wordrift.query.concreteness.examples import Example, norm_examples, rated_examples
-from wordrift.query.concreteness.norms import Files, load_norms
+from wordrift.query.concreteness.capisco.examples import Example, norm_examples, rated_examples
+from wordrift.query.concreteness.items import Item, read_items
+from wordrift.query.concreteness.norms.combined import Files, load_norms
 from wordrift.query.concreteness.sentences import Method, score_items
 from wordrift.query.reader import Reader
+from wordrift.training import objectives
 
 FOLDS = 5
 
@@ -71,7 +71,7 @@ def finetune_concreteness(
     norms: Files = (),
     seed: int = 0,
     **options: Any,
-) -> training.Report:
+) -> objectives.Report:
     """`data` is files of rated items. An `index` adds its sentences for the words of the `norms`."""
     with _reader(index, language, model) as reader:
         items = [item for path in data for item in read_items(Path(path), reader.language)]
@@ -101,9 +101,9 @@ def _from_index(reader: Reader, norms: Files) -> list[Example]:
     return [] if reader.scope is None else norm_examples(reader.scope, load_norms(norms, reader.language))
 
 
-def _train(reader: Reader, examples: list[Example], out: Path, **options: Any) -> training.Report:
+def _train(reader: Reader, examples: list[Example], out: Path, **options: Any) -> objectives.Report:
     options |= {"objective": "concreteness", "model": reader.spec.model, "language": reader.language}
-    return reader.worker.run(training.finetune, examples, out, **options)
+    return reader.worker.run(objectives.finetune, examples, out, **options)
 
 
 def _cross_validated(reader: Reader, items: list[Item], norms: Files, count: int, seed: int) -> list[float]:

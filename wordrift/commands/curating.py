@@ -8,7 +8,7 @@ from wordrift.commands import options
 from wordrift.query.method_names import CLUSTERERS
 
 if TYPE_CHECKING:
-    from wordrift.api.index import Index
+    from wordrift.index import Index
 
 
 @click.command("name-cluster")

@@ -8,7 +8,7 @@ from wordrift.commands import evaluating, options
 from wordrift.query.method_names import CONCRETENESS_METHODS, SOURCES
 
 if TYPE_CHECKING:
-    from wordrift.api.index import Index
+    from wordrift.index import Index
 
 _scoring = options.together(
     options.norms,

@@ -10,7 +10,7 @@ from wordrift.commands import options
 from wordrift.query.method_names import METHODS
 
 if TYPE_CHECKING:
-    from wordrift.api.index import Index
+    from wordrift.index import Index
 
 
 @click.command()

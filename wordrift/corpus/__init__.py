@@ -1,0 +1,1 @@
+"""Files to documents, documents to sentences, and sentences to words."""

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wordrift.corpus import columns
-from wordrift.corpus.columns import Record, RecordDates
 from wordrift.corpus.files import CorpusFile, plain_name
+from wordrift.corpus.formats.tabular import columns
+from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text, tidy
+from wordrift.corpus.formats.tabular.columns import Record, RecordDates
 from wordrift.corpus.model import Date
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.values import as_metadata, cell_text, tidy
 from wordrift.errors import CorpusError
 
 COHA_NAME = re.compile(r"(?:(?:text|wlp)_)?(fic|mag|news|nf|acad|tvm)_(\d{4})(?:_(\d+))?", re.I)

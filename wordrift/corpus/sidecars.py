@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from wordrift.corpus import columns
 from wordrift.corpus.catalogue import Entry, catalogue, names_files, pinned
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats import RECORD_SUFFIXES, recognise
+from wordrift.corpus.formats.detect import RECORD_SUFFIXES, recognise
+from wordrift.corpus.formats.dispatch import file_records
+from wordrift.corpus.formats.tabular import columns
+from wordrift.corpus.formats.tabular.tables import Skip
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.readers import file_records
-from wordrift.corpus.tables import Skip
 from wordrift.errors import CorpusError
 
 _USUAL_NAME = re.compile(r"(.*[-_ .])?(meta(data)?|sources|catalog(ue)?)([-_ .].*)?", re.I)

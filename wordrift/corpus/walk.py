@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from wordrift.corpus import limits
-from wordrift.corpus.dates import is_date_name
+from wordrift.corpus.dates.parse import is_date_name
 from wordrift.corpus.files import CorpusFile, plain_name
 from wordrift.corpus.parts import storable
 from wordrift.errors import CorpusError

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from safetensors.numpy import load_file
 
-from wordrift.arrays import Array, Floats, Ints, inverse, spread, starts_of
-from wordrift.blas import one_blas_thread
-from wordrift.codes import CODE_RANGE
+from wordrift.compute.arrays import Array, Floats, Ints, inverse, spread, starts_of
+from wordrift.compute.blas import one_blas_thread
+from wordrift.compute.vector_codes import CODE_RANGE
 from wordrift.corpus.model import Sentence
 from wordrift.encoder import packed
 from wordrift.encoder.hardware import kernels_for, pick_precision, thread_count
@@ -21,7 +21,7 @@ from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 
 if TYPE_CHECKING:
-    from wordrift.encoder.plain import PlainModel
+    from wordrift.encoder.padded import PlainModel
 
 _WINDOWS = {"default": 512, "paper": 256}
 
@@ -42,9 +42,9 @@ class Encoder:
                 layers = summed_layers(spec.recipe, config["num_hidden_layers"])
                 self.network = packed.PackedModel(config, Weights(model, tuning), layers, kernels, self.threads)
             else:
-                from wordrift.encoder import plain
+                from wordrift.encoder import padded
 
-                self.network = plain.PlainModel(model, spec.recipe, tuning, self.precision, kernels.device)
+                self.network = padded.PlainModel(model, spec.recipe, tuning, self.precision, kernels.device)
             self.projection = (kernels.put(tuning["mean"]), kernels.put(tuning["matrix"])) if tuning else None
         self.splitter = loading_splitter.result()
         self.window = min(self.network.window, _WINDOWS[spec.recipe])

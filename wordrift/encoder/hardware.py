@@ -59,8 +59,8 @@ def fast_precisions(model: Model) -> list[str]:
     """The precisions that the device runs natively, fastest first."""
     if has_gpu():
         return ["float16", "float32"]
-    from wordrift.compiled import processor_features
-    from wordrift.encoder.int8_product import INSTRUCTIONS
+    from wordrift.compute.compiled import processor_features
+    from wordrift.encoder.cpu.int8_product import INSTRUCTIONS
 
     int8 = ["int8"] if INSTRUCTIONS and packed.fits(model.config) else []
     bfloat16 = ["bfloat16"] if processor_features() & {"avx512bf16", "amx-bf16"} else []
@@ -76,11 +76,11 @@ def pick_precision(model: Model, at_least: str | None) -> str:
 
 def kernels_for(precision: str, gpu: int = 0) -> packed.Kernels:
     if precision == "int8":
-        from wordrift.encoder.int8 import Int8Kernels
+        from wordrift.encoder.cpu.int8 import Int8Kernels
 
         return Int8Kernels()
     from wordrift.encoder.device import pick_device
-    from wordrift.encoder.floats import FloatKernels
+    from wordrift.encoder.torch_kernels import FloatKernels
 
     return FloatKernels(precision, pick_device(gpu))
 

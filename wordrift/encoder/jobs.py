@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from wordrift.arrays import Floats
+from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Sentence
 from wordrift.encoder.spec import Spec, resolve, summed_layers
 
 if TYPE_CHECKING:
     from wordrift.encoder.encoder import Encoder
+    from wordrift.stats.clusterers import Grouping
 
 _loading = threading.Lock()
 # The share of the bare product rate that a whole forward pass reaches.
@@ -59,3 +60,9 @@ def describe_machine(spec: Spec) -> Machine:
 def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
     """A vector for each span, in the space of the index that `spec` came from."""
     return encoder_for(spec).vectors(sentences)
+
+
+def affinity_on_gpu(vectors: Floats) -> "Grouping":
+    from wordrift.encoder.propagation import affinity
+
+    return affinity(vectors)

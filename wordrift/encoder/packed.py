@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, Ints, ramps
+from wordrift.compute.arrays import Array, Floats, Ints, ramps
 from wordrift.errors import ModelError
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")

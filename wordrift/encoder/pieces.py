@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from wordrift.arrays import Ints, ramps, spread, starts_of
+from wordrift.compute.arrays import Ints, ramps, spread, starts_of
 from wordrift.corpus.model import Span
 from wordrift.errors import ModelError
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from wordrift.arrays import Array, Floats
+from wordrift.compute.arrays import Array, Floats
 from wordrift.encoder.spec import Model
 from wordrift.errors import ModelError
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any, ParamSpec, TypeVar
 
+from wordrift.compute.garbage import collect_rarely
 from wordrift.errors import ModelError
-from wordrift.garbage import collect_rarely
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -11,22 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Floats, unit
+from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.wug import Use, wug_rows
+from wordrift.corpus.formats.wug import Use, wug_rows
 from wordrift.errors import CorpusError, QueryError
 from wordrift.evaluation import wug_index
-from wordrift.evaluation.correlation import Estimate, correlation, mean
-from wordrift.query.clustering import cluster_hits
-from wordrift.query.comparison import Comparison
-from wordrift.query.drift import drifts, rounded
+from wordrift.query.change.comparison import Comparison
+from wordrift.query.change.drift import drifts, rounded
+from wordrift.query.change.methods import Method
+from wordrift.query.clusters.fit import cluster_hits
 from wordrift.query.hits import Hits
 from wordrift.query.method_names import CLUSTERERS
-from wordrift.query.methods import Method
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
 from wordrift.query.usage_ids import rows_of
 from wordrift.query.usage_set import UsageSet
+from wordrift.stats.correlation import Estimate, correlation, mean
 
 
 @dataclass

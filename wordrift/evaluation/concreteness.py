@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordrift.corpus.items import Item
 from wordrift.errors import CorpusError
-from wordrift.evaluation.correlation import correlation
+from wordrift.query.concreteness.items import Item
 from wordrift.query.results import Result
+from wordrift.stats.correlation import correlation
 
 
 @dataclass

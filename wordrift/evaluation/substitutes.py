@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.items import locate
+from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.errors import CorpusError
-from wordrift.evaluation.correlation import mean
-from wordrift.lemmas import lemma_of
+from wordrift.query.concreteness.items import locate
 from wordrift.query.marked import Marked
 from wordrift.query.reader import Reader
 from wordrift.query.results import Result
 from wordrift.query.substitutes.answer import Scored, checked_source, for_sentences, from_mask
 from wordrift.query.substitutes.inflections import other_words
+from wordrift.stats.correlation import mean
 
 
 class Instance(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from wordrift.corpus.formats.wug import Use
 from wordrift.corpus.model import Date, Document, TokenFields
-from wordrift.corpus.words import word_spans
-from wordrift.corpus.wug import Use
+from wordrift.corpus.text.words import word_spans
 
 
 def groupings(uses: Sequence[Use]) -> list[str]:

@@ -12,21 +12,21 @@ import numpy as np
 import safetensors.numpy
 
 from wordrift.corpus.model import Date, Document, Skipped
-from wordrift.corpus.reading import Sources, read
+from wordrift.corpus.stream import Sources, read
 from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.errors import CorpusError, StoreError
+from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import Pool, open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
 from wordrift.indexer.settings import check_fits, new_settings
 from wordrift.indexer.shard import FITTING_VECTORS, embed_shard, fit_shard
 from wordrift.indexer.spool import Spool, open_spool
-from wordrift.plan import Plan
 from wordrift.store import disk
 from wordrift.store.ledger import Tally
 from wordrift.store.manifest import File, Settings
-from wordrift.store.writer import SEGMENT_BYTES, Journal, Writer, writing
+from wordrift.store.transaction import SEGMENT_BYTES, Journal, Writer, writing
 
 PIECES_PER_WORD = 1.25
 # Small enough that an interruption costs seconds; large enough that a device stays full.

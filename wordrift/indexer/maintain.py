@@ -10,7 +10,7 @@ from wordrift.errors import StoreError
 from wordrift.store import disk
 from wordrift.store.keys import digest
 from wordrift.store.manifest import SegmentEntry, read_manifest
-from wordrift.store.writer import Writer, writing
+from wordrift.store.transaction import Writer, writing
 
 
 def remove(folder: Path, ids: Sequence[str]) -> int:

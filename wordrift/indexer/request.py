@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.plan import Plan
+from wordrift.indexer.plan import Plan
 
 _SKIPS_KEPT = 1000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.words import base_language, word_spans
+from wordrift.corpus.text.words import base_language, word_spans
 from wordrift.encoder.spec import (
     ENGLISH_MODEL,
     RECIPES,

@@ -10,20 +10,20 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wordrift.arrays import Array, starts_of
+from wordrift.compute.arrays import Array, starts_of
 from wordrift.corpus.model import Document, Sentence
-from wordrift.corpus.sentences import split
-from wordrift.corpus.words import word_key, word_spans
+from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.sentences import split
+from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.encoder.jobs import encoder_for
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.projection import fit_projection
 from wordrift.encoder.spec import Spec, resolve
 from wordrift.indexer.spool import part_digest, unpack
-from wordrift.lemmas import lemma_of
 from wordrift.store.keys import digest
 from wordrift.store.manifest import SegmentEntry, Settings
+from wordrift.store.runs import write_run
 from wordrift.store.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
-from wordrift.store.writing import write_run
 
 FITTING_VECTORS = 20_000
 _PER_WORD_TYPE = 10

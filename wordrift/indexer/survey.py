@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordrift.corpus.reading import Sources, read
+from wordrift.corpus.stream import Sources, read
 from wordrift.encoder.spec import Spec
 from wordrift.indexer.build import GPU_SHARD_WORDS, make_plan
+from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
 from wordrift.indexer.request import Observer, Request
 from wordrift.indexer.settings import new_settings
 from wordrift.indexer.shard import survey_shard
 from wordrift.indexer.spool import open_spool
-from wordrift.plan import Plan
 from wordrift.store.manifest import FORMAT, Manifest
 from wordrift.store.snapshot import Snapshot
 

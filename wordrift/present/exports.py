@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordrift.arrays import Floats
+from wordrift.compute.arrays import Floats
 from wordrift.errors import QueryError
 from wordrift.present.tables import save_table
 from wordrift.present.text import printable

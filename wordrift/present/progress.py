@@ -13,8 +13,8 @@ from rich.progress import (
 )
 
 from wordrift.corpus.model import Skipped
+from wordrift.indexer.plan import Plan
 from wordrift.indexer.request import Observer
-from wordrift.plan import Plan
 from wordrift.present.terminal import plan_line
 from wordrift.present.text import printable
 

@@ -13,16 +13,16 @@ from wordrift.present.output import notes_of
 from wordrift.present.specs import PALETTE, cluster_label
 from wordrift.present.terminal import cell
 from wordrift.present.text import printable
-from wordrift.query.clusters import Clusters, Point
-from wordrift.query.comparison import MIN_COUNT
+from wordrift.query.change.comparison import MIN_COUNT
+from wordrift.query.change.drift import Drift
+from wordrift.query.clusters.describe import Clusters, Point
 from wordrift.query.concordance import Frequency
-from wordrift.query.drift import Drift
 from wordrift.query.method_names import CLUSTERERS
 from wordrift.query.results import Listing
 from wordrift.query.scope import Options
 
 if TYPE_CHECKING:
-    from wordrift.api.index import Index
+    from wordrift.index import Index
 
 
 @dataclass

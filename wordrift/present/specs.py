@@ -6,12 +6,12 @@ from typing import Any
 from wordrift.errors import QueryError
 from wordrift.present.text import printable
 from wordrift.query.audit import Info
-from wordrift.query.clusters import Cluster, Clusters, Point
+from wordrift.query.change.drift import Drift
+from wordrift.query.change.rank import DISCOVERY, Ranked
+from wordrift.query.clusters.describe import Cluster, Clusters, Point
 from wordrift.query.concordance import Frequency
 from wordrift.query.concreteness.ranking import Shift
 from wordrift.query.concreteness.words import WordConcreteness
-from wordrift.query.drift import Drift
-from wordrift.query.rank import DISCOVERY, Ranked
 
 Spec = dict[str, Any]
 

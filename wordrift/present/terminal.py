@@ -8,13 +8,14 @@ from typing import Any
 from rich.cells import cell_len
 
 from wordrift.evaluation.change import ChangeScores
+from wordrift.indexer.dry_run import DryRun
+from wordrift.indexer.plan import Plan
 from wordrift.indexer.request import Outcome
-from wordrift.plan import Plan
 from wordrift.present.output import rows_of
 from wordrift.present.text import printable
-from wordrift.query.audit import DryRun, Info
-from wordrift.query.clusters import Clusters, Point
-from wordrift.query.drift import Drift
+from wordrift.query.audit import Info
+from wordrift.query.change.drift import Drift
+from wordrift.query.clusters.describe import Clusters, Point
 from wordrift.query.usage_set import Usage
 
 _BARS = "·▁▂▃▄▅▆▇█"

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Array
-from wordrift.plan import Plan
+from wordrift.compute.arrays import Array
 from wordrift.query.results import Result, flat
 from wordrift.query.view import View
 
@@ -52,15 +51,6 @@ class Info(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [flat(period) for period in self.to_json()["periods"]]
-
-
-@dataclass
-class DryRun(Result):
-    plan: Plan
-    info: Info
-
-    def rows(self) -> list[dict[str, Any]]:
-        return self.info.rows()
 
 
 def info(view: View) -> Info:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordrift.arrays import Floats
-from wordrift.corpus.words import word_key
+from wordrift.compute.arrays import Floats
+from wordrift.corpus.text.words import word_key
 from wordrift.query.flags import flags
 from wordrift.query.hits import Hits
 from wordrift.query.lookup import coverage_notes, find, find_some

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from wordrift.corpus.words import word_key
+from wordrift.corpus.text.words import word_key
 from wordrift.query.hits import Hits
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Ints, spread, starts_of
+from wordrift.compute.arrays import Array, Ints, spread, starts_of
 from wordrift.query.usage_set import UsageSet
 from wordrift.store.snapshot import Snapshot
 

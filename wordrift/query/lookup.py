@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordrift.arrays import Array, next_at_least
-from wordrift.corpus.words import word_key, word_spans
+from wordrift.compute.arrays import Array, next_at_least
+from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.hits import Hits
 from wordrift.query.scope import Scope

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from wordrift.arrays import Floats
+from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Span
 from wordrift.encoder.spec import TUNING_FILE, Spec
 from wordrift.errors import QueryError
@@ -51,7 +51,7 @@ def index_spec(state: State) -> Spec:
 
 def embed_marked(state: State, sentences: list[Marked]) -> Floats:
     """A vector for each, comparable with the stored ones. The first call starts the encoder."""
-    from wordrift.corpus.sentences import marked
+    from wordrift.corpus.text.sentences import marked
     from wordrift.encoder.jobs import embed
 
     language = state.snapshot.settings.language

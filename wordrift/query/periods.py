@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array
+from wordrift.compute.arrays import Array
 from wordrift.errors import QueryError
 from wordrift.store.segment import Segment
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordrift.arrays import Floats, unit
+from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.model import Sentence, Span
-from wordrift.encoder import jobs, meaning_jobs
+from wordrift.encoder import jobs
+from wordrift.encoder.masking import mask_jobs
 from wordrift.encoder.spec import Spec
 from wordrift.encoder.workers import Worker
 from wordrift.query.marked import Marked, index_spec
@@ -33,13 +34,13 @@ class Reader:
 
     def fill(self, sentences: Sequence[Marked], count: int, *, hinted: bool) -> list[list[tuple[str, float]]]:
         contexts = [self._context(text, [span]) for text, span in sentences]
-        return self.worker.run(meaning_jobs.fill_masks, self.spec, contexts, count, hinted) if contexts else []
+        return self.worker.run(mask_jobs.fill_masks, self.spec, contexts, count, hinted) if contexts else []
 
     def static_vectors(self, words: Sequence[str]) -> Floats:
-        return self.worker.run(meaning_jobs.static_vectors, self.spec, words)
+        return self.worker.run(mask_jobs.static_vectors, self.spec, words)
 
     def _context(self, text: str, spans: Sequence[Span]) -> Sentence:
-        from wordrift.corpus.sentences import marked
+        from wordrift.corpus.text.sentences import marked
 
         return marked(text, spans, self.language)._replace(after_gap=True)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordrift.arrays import Array, ramps, rank_in_group
+from wordrift.compute.arrays import Array, ramps, rank_in_group
 from wordrift.query.hits import Hits
 from wordrift.query.usage_set import UsageSet
 

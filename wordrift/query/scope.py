@@ -7,7 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, unit
+from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
 from wordrift.query.usage_ids import rows_of

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordrift.arrays import Ints
+from wordrift.compute.arrays import Ints
 from wordrift.errors import QueryError
 from wordrift.query.usage_set import UsageSet
 from wordrift.store.keys import digest

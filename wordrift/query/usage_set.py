@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, Ints
-from wordrift.codes import decode
+from wordrift.compute.arrays import Array, Floats, Ints
+from wordrift.compute.vector_codes import decode
 from wordrift.store.segment import Segment
 from wordrift.store.snapshot import Snapshot
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wordrift.arrays import Array, Ints
+from wordrift.compute.arrays import Array, Ints
 from wordrift.errors import QueryError
 from wordrift.query.periods import OUTSIDE, STRADDLES, divide, metadata_values
 from wordrift.store.segment import Segment

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Ints
-from wordrift.lemmas import lemma_of
+from wordrift.compute.arrays import Array, Ints
+from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.store.cache import cached
 from wordrift.store.segment import Strings
 from wordrift.store.snapshot import Snapshot

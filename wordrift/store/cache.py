@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordrift.arrays import Array
+from wordrift.compute.arrays import Array
 from wordrift.store import disk
 
 _building: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, starts_of, unit
-from wordrift.codes import decode
+from wordrift.compute.arrays import Array, Floats, starts_of, unit
+from wordrift.compute.vector_codes import decode
 from wordrift.store.cache import cached
 from wordrift.store.manifest import Settings
 from wordrift.store.segment import VECTORS, Segment

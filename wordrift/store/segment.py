@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordrift.arrays import Array, Ints, starts_of
+from wordrift.compute.arrays import Array, Ints, starts_of
 from wordrift.errors import StoreError
 from wordrift.store.manifest import SegmentEntry, Settings
 

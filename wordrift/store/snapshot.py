@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordrift.arrays import starts_of
+from wordrift.compute.arrays import starts_of
 from wordrift.errors import StoreError
 from wordrift.store.manifest import Manifest, damaged_files, read_manifest
 from wordrift.store.segment import Segment

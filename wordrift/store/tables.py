@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordrift.arrays import Array, Ints, inverse, starts_of
+from wordrift.compute.arrays import Array, Ints, inverse, starts_of
 
 # A row of `parts` is a document, or a piece of a long one. `key` is the hash of its id.
 PARTS = pa.schema(

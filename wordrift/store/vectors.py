@@ -8,8 +8,8 @@ from typing import Any
 import faiss
 import numpy as np
 
-from wordrift.arrays import Array, Floats, Ints, unit
-from wordrift.codes import CODE_RANGE, decode
+from wordrift.compute.arrays import Array, Floats, Ints, unit
+from wordrift.compute.vector_codes import CODE_RANGE, decode
 from wordrift.store.manifest import Settings
 
 _GPU_QUERIES = 1024

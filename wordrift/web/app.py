@@ -14,11 +14,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from wordrift.api.index import Index
-from wordrift.arrays import Array
+from wordrift.compute.arrays import Array
 from wordrift.encoder.workers import Worker
 from wordrift.errors import ModelError, StoreError, UnknownWordError, WordriftError
-from wordrift.query.concreteness.norms import load_norms
+from wordrift.index import Index
+from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.store.cache import cached
 from wordrift.web.access import Access, Guard, refuse
 from wordrift.web.parameters import Help

@@ -4,10 +4,10 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from wordrift.api.index import Index
 from wordrift.errors import QueryError
-from wordrift.query.clustering import cluster_word
-from wordrift.query.editing import edit_clusters
+from wordrift.index import Index
+from wordrift.query.clusters.editing import edit_clusters
+from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.scope import Options
 from wordrift.query.usage_ids import usages_by_id
 from wordrift.web.limits import check_work

@@ -13,8 +13,8 @@ import anyio
 import anyio.to_thread
 from starlette.exceptions import HTTPException
 
-from wordrift.api.index import Index
 from wordrift.encoder.workers import Worker
+from wordrift.index import Index
 
 Job = Callable[[Index], Any]
 Check = Callable[[], Awaitable[bool]]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from wordrift.api.index import Index
 from wordrift.errors import QueryError
+from wordrift.index import Index
 from wordrift.query.scope import Options
 
 MOST_ROWS = 20_000

@@ -11,13 +11,13 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
-from wordrift.api.index import Index
+from wordrift.index import Index
 from wordrift.query.concreteness.answer import Concreteness
-from wordrift.query.concreteness.norms import Files
+from wordrift.query.concreteness.norms.combined import Files
 from wordrift.query.concreteness.ranking import Shift
 from wordrift.query.results import Listing
 from wordrift.query.scope import Options, Scope
-from wordrift.query.search import Sort, Words
+from wordrift.query.search.answer import Sort, Words
 from wordrift.query.substitutes.answer import Substitute
 from wordrift.web.limits import MOST_CLUSTERS, MOST_ITEMS, MOST_ROWS
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from wordrift.api.index import Index
+from wordrift.index import Index
 from wordrift.present.output import notes_of, plain, rows_of, write_csv
 from wordrift.present.specs import specs
 from wordrift.query.results import Listing

@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from wordrift.api.index import Index
 from wordrift.errors import QueryError
+from wordrift.index import Index
 from wordrift.query.method_names import CLUSTERERS, METHODS
 from wordrift.web.edits import edit_seen
 from wordrift.web.lanes import Job, Lane, ProcessLane

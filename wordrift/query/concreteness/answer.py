@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from wordrift.corpus.items import read_items
 from wordrift.errors import QueryError
+from wordrift.query.concreteness.items import read_items
 from wordrift.query.concreteness.sentences import Method, SentenceConcreteness, score_items, score_sentence
 from wordrift.query.concreteness.words import WordConcreteness, score_word
 from wordrift.query.lookup import find_some

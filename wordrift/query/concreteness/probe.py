@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats
-from wordrift.corpus.norms import HIGHEST, LOWEST
+from wordrift.compute.arrays import Array, Floats
+from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 
 PROBE_SHARE = 2 / 3  # of a rated word's value; the rest is its norm
 CONTEXT_SHARE = 0.4

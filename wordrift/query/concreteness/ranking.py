@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordrift.errors import TooFewUsagesError
-from wordrift.query.concreteness.norms import Files, load_norms
+from wordrift.query.change.drift import check_least, significant
+from wordrift.query.change.rank import DISCOVERY, candidate_hits, candidates
+from wordrift.query.concreteness.norms.combined import Files, load_norms
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.concreteness.words import mean_variance
-from wordrift.query.drift import check_least, significant
-from wordrift.query.evidence import false_discovery_rates
 from wordrift.query.function_words import is_function_word
-from wordrift.query.rank import DISCOVERY, candidate_hits, candidates
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.query.substitutes.inflections import is_word
+from wordrift.stats.evidence import false_discovery_rates
 
 _MOST_USAGES = 1000  # a period
 

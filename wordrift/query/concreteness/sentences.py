@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Floats, starts_of
-from wordrift.corpus.items import Item
+from wordrift.compute.arrays import Floats, starts_of
 from wordrift.corpus.model import Span
-from wordrift.corpus.norms import HIGHEST, LOWEST
-from wordrift.corpus.words import word_key, word_spans
-from wordrift.encoder import meaning_jobs
+from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import ModelError, QueryError
-from wordrift.query.concreteness import capisco
-from wordrift.query.concreteness.norms import Files, Norms, load_norms
+from wordrift.query.concreteness.capisco import systems
+from wordrift.query.concreteness.items import Item
+from wordrift.query.concreteness.norms.combined import Files, Norms, load_norms
+from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.concreteness.probe import blend, context_values, word_values
-from wordrift.query.concreteness.probes import index_probe, list_probe
+from wordrift.query.concreteness.probe_evidence import index_probe, list_probe
 from wordrift.query.marked import Marked
 from wordrift.query.method_names import CONCRETENESS_METHODS
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, Result
 from wordrift.query.substitutes.answer import checked_source, for_sentences
+from wordrift.training.objectives import rate_sentences
 
 _SHOWN_SUBSTITUTES = 8
 
@@ -140,7 +140,7 @@ def _scores(
 ) -> Floats:
     """Also adds each method's own reasons to `results`."""
     if method.regressor or not (norms := method.norms):
-        return reader.worker.run(meaning_jobs.rate_sentences, Path(str(method.regressor)), [i.text for i in items])
+        return reader.worker.run(rate_sentences, Path(str(method.regressor)), [i.text for i in items])
     if method.name in ("default", "stored"):
         scores, probed, contexts = _by_probe(reader, items, words, norms, method.name)
         for result, own, context in zip(results, probed, contexts, strict=True):
@@ -150,15 +150,15 @@ def _scores(
     if method.name in ("target-norm", "sentence-norm"):
         chosen = [own.norms[own.place : own.place + 1] if method.name == "target-norm" else own.norms for own in words]
         return np.array([np.nanmean(ratings) if np.isfinite(ratings).any() else norms.mean for ratings in chosen])
-    static = capisco.static_vectors(reader, method.vectors)
+    static = systems.static_vectors(reader, method.vectors)
     if method.name == "centroids":
         sentences = [Marked(item.text, item.span) for item in items]
-        scores, fillers, notes = capisco.by_centroids(reader, sentences, norms, static, method.source)
+        scores, fillers, notes = systems.by_centroids(reader, sentences, norms, static, method.source)
         for result, rated in zip(results, fillers, strict=True):
             result.substitutes = [RatedSubstitute(word, _rounded(s)) for word, s in rated[:_SHOWN_SUBSTITUTES]]
         results.notes += notes
         return scores
-    filled = capisco.with_neighbours([own.keys for own in words], [own.norms for own in words], norms, static)
+    filled = systems.with_neighbours([own.keys for own in words], [own.norms for own in words], norms, static)
     # The root brings the product back to the scale, and keeps its order.
     return np.sqrt([ratings[own.place] * ratings.mean() for ratings, own in zip(filled, words, strict=True)])
 

@@ -5,11 +5,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats
-from wordrift.codes import decode
-from wordrift.query.concreteness.norms import Norms
+from wordrift.compute.arrays import Array, Floats
+from wordrift.compute.vector_codes import decode
+from wordrift.query.concreteness.norms.combined import Norms
 from wordrift.query.concreteness.probe import blend, context_values, word_values
-from wordrift.query.concreteness.probes import index_probe, vocabulary_norms
+from wordrift.query.concreteness.probe_evidence import index_probe, vocabulary_norms
 from wordrift.query.scope import Scope
 from wordrift.query.usage_set import UsageSet
 from wordrift.store.cache import cached

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.arrays import Floats
-from wordrift.corpus.items import Item
-from wordrift.corpus.words import word_key
-from wordrift.query.clustering import Clustering, cluster_word
+from wordrift.compute.arrays import Floats
+from wordrift.corpus.text.words import word_key
+from wordrift.query.clusters.fit import Clustering, cluster_word
+from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.sentences import Method, score_items
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.lookup import coverage_notes

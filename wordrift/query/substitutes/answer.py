@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Floats, unit
-from wordrift.corpus.words import word_key
+from wordrift.compute.arrays import Floats, unit
+from wordrift.corpus.text.lemmas import has_lemmas, lemma_of
+from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
-from wordrift.lemmas import has_lemmas, lemma_of
-from wordrift.query.clustering import cluster_word
+from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.function_words import is_function_word
 from wordrift.query.hits import Hits
 from wordrift.query.lookup import find_key, find_some
@@ -173,7 +173,7 @@ def _pooled(rankings: list[Scored], forms: set[str], language: str) -> Scored:
 
 def _near(scope: Scope, vector: Floats, forms: set[str], period: int | None) -> _Near:
     """Words by the mean cosine of their nearest few usages, so that one stray usage does not lead."""
-    from wordrift.query.neighbours import neighbours
+    from wordrift.query.search.neighbours import neighbours
 
     # The filters that pick the word's own usages say nothing of its neighbours.
     scope = replace(scope, lemma=True, case_sensitive=False, exclude_names=False)

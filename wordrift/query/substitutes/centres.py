@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.arrays import Array, Floats, inverse, ramps, unit
-from wordrift.corpus.words import word_key
+from wordrift.compute.arrays import Array, Floats, inverse, ramps, unit
+from wordrift.corpus.text.words import word_key
 from wordrift.query.function_words import is_function_word
 from wordrift.query.scope import Scope, State
 from wordrift.query.substitutes.inflections import is_word, related

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 
 import regex
 
-from wordrift.corpus.words import word_key
-from wordrift.lemmas import lemma_of
+from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.words import word_key
 
 # To `re`, the vowel signs of Indic scripts are not parts of words.
 _LETTER = r"[\p{L}\p{M}\u200c\u200d]"

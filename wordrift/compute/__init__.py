@@ -1,0 +1,1 @@
+"""Array types, compiled loops and thread limits, which every other package uses."""

@@ -1,0 +1,1 @@
+"""Formats that mark their own documents, sentences or tokens."""

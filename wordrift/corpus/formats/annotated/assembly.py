@@ -1,0 +1,156 @@
+"""Builds documents from formats that mark their own documents, sentences and tokens."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, compress, groupby, repeat
+from operator import add, itemgetter
+from typing import NamedTuple
+
+from wordrift.corpus.dates.external import Dater
+from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.tabular import columns
+from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
+from wordrift.corpus.formats.tabular.columns import Record, RecordDates
+from wordrift.corpus.formats.tabular.tables import Skip
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skipped, Span, Token, TokenFields
+from wordrift.corpus.options import ReadOptions
+from wordrift.corpus.parts import content_id, divide
+from wordrift.corpus.text.words import word_spans
+
+
+class _IsWord(dict[str, bool]):
+    """Whether a token is more than punctuation. Remembers the first forms, which include the common ones."""
+
+    def __missing__(self, form: str) -> bool:
+        is_word = any(map(str.isalnum, form))
+        if len(self) < 20_000 and len(form) < 20:
+            self[form] = is_word
+        return is_word
+
+
+_IS_WORD = _IsWord()
+_NOT_SEPARATORS = bytes(set(range(256)) - set(b"\t\n"))
+_UNKNOWN: dict[str, str | None] = dict.fromkeys(["", "_", "<unknown>", "<nul>", "\0"])
+
+
+@dataclass(eq=False)
+class Heading:
+    """What a file says about one of its documents."""
+
+    source: str
+    id: str | None  # None for one of several documents that have no ids
+    date: Date | None
+    metadata: dict[str, str]
+
+
+class Tagged(NamedTuple):
+    """Tokens in a row, punctuation among them, each with the space that follows it."""
+
+    forms: Sequence[str]
+    spaces: Sequence[str] | None  # None for one space each
+    lemmas: Iterable[str | None]
+    tags: Iterable[str | None]
+
+
+# Whether the content is exactly one sentence comes last.
+Run = tuple[Heading, Tagged | str, bool]
+
+
+def heading(
+    attributes: Record, dates: RecordDates, source: str, options: ReadOptions, default_id: str | None
+) -> Heading:
+    id_name = columns.id_column(list(attributes), options)
+    others = {name: value for name, value in attributes.items() if name != id_name and name not in dates.names}
+    given = cell_text(attributes[id_name]) if id_name else None
+    return Heading(source, given or default_id, dates.of(attributes, source), as_metadata(others))
+
+
+def run_documents(runs: Iterable[Run], file: CorpusFile, dater: Dater, skip: Skip) -> Iterator[Document]:
+    dated = undated = False
+    for head, own in groupby(runs, itemgetter(0)):
+        key = head.id and head.id.removeprefix(f"{file.id}#")
+        date = dater.date(head.date, key)
+        if date is None:
+            undated = True
+            if head.source != file.label:
+                skip(Skipped(head.source, "it has no date"))
+            elif dated:
+                skip(Skipped(head.source, "it has text outside its dated documents"))
+            continue
+        dated = True
+        name = head.id
+        for part in _assemble(Document("", date, "", head.metadata | dater.metadata(key), head.source), own):
+            part.id = name = name or content_id(date, f"{head.metadata} {part.text}")
+            yield part
+    if undated and not dated:
+        raise dater.undated()
+
+
+def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
+    offset = length = 0
+    pieces: list[str] = []
+    bounds: list[Span] = []
+    tokens: list[TokenFields] = []
+    untagged: list[Span] = []
+    has_sentences = has_tokens = False
+
+    def so_far() -> Document:
+        text = "".join(pieces)
+        if has_tokens and untagged:
+            tokens.extend(Token(a + c, a + d) for a, b in untagged for c, d in word_spans(text[a:b]))
+            tokens.sort(key=itemgetter(0))
+        return replace(
+            blank,
+            text=text,
+            offset=offset,
+            sentences=bounds if has_sentences else None,
+            tokens=tokens if has_tokens else None,
+        )
+
+    for _, content, is_sentence in runs:
+        if isinstance(content, str):
+            text = content
+            untagged.append((length, length + len(text)))
+        else:
+            text, has_tokens = _spell_out(content, length, tokens), True
+        has_sentences |= is_sentence
+        pieces.append(text)
+        bounds.append((length, length + len(text)))
+        length += len(text)
+        if length > PART_CHARACTERS:
+            *full, rest = divide(so_far())
+            yield from full
+            offset, length, pieces, tokens = rest.offset, len(rest.text), [rest.text], rest.tokens or []
+            bounds, untagged = rest.sentences or [(0, length)], [] if has_tokens else [(0, length)]
+    if length:
+        yield so_far()
+
+
+def _spell_out(run: Tagged, start: int, tokens: list[TokenFields]) -> str:
+    """The run's text. Its words join `tokens`, with no Python-level loop: corpora have billions."""
+    forms = run.forms
+    lengths = list(map(len, forms))
+    steps = map(add, lengths, repeat(1) if run.spaces is None else map(len, run.spaces))
+    starts = list(accumulate(steps, initial=start))
+    fields = zip(starts, map(add, starts, lengths), run.lemmas, run.tags, strict=False)
+    tokens.extend(compress(fields, map(_IS_WORD.__getitem__, forms)))
+    if run.spaces is None:
+        return " ".join([*forms, ""])
+    pieces = [""] * (2 * len(forms))
+    pieces[::2], pieces[1::2] = forms, run.spaces
+    return "".join(pieces)
+
+
+def token_cells(lines: str, width: int) -> list[str]:
+    """The cells of tab-separated lines, row after row, `width` to a row. Each line ends in a line feed."""
+    if lines.encode().translate(None, _NOT_SEPARATORS) == (b"\t" * (width - 1) + b"\n") * lines.count("\n"):
+        return lines.replace("\n", "\t").split("\t")[:-1]
+    rows = (line.split("\t") for line in lines.split("\n") if line.strip())
+    return [cell for row in rows for cell in (row + [""] * width)[:width]]
+
+
+def known_values(cells: list[str]) -> Iterable[str | None]:
+    joined = "".join(cells)
+    if all(cells) and "_" not in joined and "<" not in joined and "\0" not in joined:
+        return cells
+    return map(_UNKNOWN.get, cells, cells)

@@ -1,0 +1,1 @@
+"""The forward pass in int8, without torch."""

@@ -1,0 +1,1 @@
+"""Words that a model would put in a gap."""

@@ -1,0 +1,55 @@
+"""How well the ranking finds planted change, and how little it finds where there is none."""
+
+from dataclasses import dataclass, replace
+
+from wordrift.query.change.comparison import MIN_COUNT
+from wordrift.query.change.methods import Method
+from wordrift.query.change.rank import DISCOVERY, Ranked, rank
+from wordrift.query.results import Result
+from wordrift.query.scope import Scope
+
+TOP = 50
+
+
+@dataclass
+class PlantedScores(Result):
+    words_ranked: int
+    planted: int
+    in_top_50: int
+    recall: float
+    recall_interval: list[float]
+    discovered: int  # planted words with q < 0.05
+    false_discoveries: int
+    false_words: list[str]
+    missed: list[str]
+    shuffled_below_5_percent: float  # the share of words with p < 0.05 when the dates are shuffled
+    shuffled_discoveries: int
+    donors: dict[str, str]
+
+
+def score_planted(scope: Scope, donors: dict[str, str]) -> PlantedScores:
+    """A donor lost usages, so it counts neither as found nor as false."""
+    from scipy.stats import binomtest
+
+    def ranking(of: Scope) -> list[Ranked]:
+        return rank(of, Method("default"), MIN_COUNT, None, 1, None, 0)
+
+    targets, givers = {word.lower() for word in donors}, {word.lower() for word in donors.values()}
+    real, shuffled = ranking(scope), ranking(replace(scope, shuffle_dates=True))
+    found = targets & {row.word for row in real[:TOP]}
+    discoveries = {row.word for row in real if row.q < DISCOVERY}
+    false = sorted(discoveries - targets - givers)
+    return PlantedScores(
+        len(real),
+        len(targets),
+        len(found),
+        round(len(found) / len(targets), 4),
+        [round(float(end), 4) for end in binomtest(len(found), len(targets)).proportion_ci()],
+        len(discoveries & targets),
+        len(false),
+        false,
+        sorted(targets - found),
+        round(sum(row.p < 0.05 for row in shuffled) / len(shuffled), 4),
+        sum(row.q < DISCOVERY for row in shuffled),
+        donors,
+    )

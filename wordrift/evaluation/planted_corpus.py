@@ -1,0 +1,102 @@
+"""A corpus in which the truth is known: random dates, and a foreign use planted in some nouns."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from wordrift.corpus.model import Date, Document
+from wordrift.corpus.text.words import word_spans
+from wordrift.errors import CorpusError
+
+EARLIER, LATER = 1900, 2000
+_USES, _DOCUMENTS = range(50, 401), 30
+# With no tagger, a noun is a word that often follows a determiner and often closes its phrase.
+_DETERMINERS = "the a an its their our this these il lo la le gli un una der die das den dem ein eine les el los las"
+_CLOSERS = "of in to for and that which is are by with on di del della che e und von de des du et y en que"
+
+
+class _Place(NamedTuple):
+    document: int
+    start: int
+    end: int
+
+
+@dataclass
+class Planted:
+    documents: list[Document]
+    donors: dict[str, str]  # by target
+
+
+def plant(corpus: Iterable[Document], language: str, words: int, targets: int, seed: int) -> Planted:
+    chance = random.Random(seed)
+    documents = _redated_sample(corpus, words, chance)
+    nouns = _nouns(documents, language)
+    later = {
+        noun: [place for place in places if documents[place.document].date == Date.years(LATER, LATER)]
+        for noun, places in nouns.items()
+    }
+    free = sorted(nouns)
+    chance.shuffle(free)
+    donors: dict[str, str] = {}
+    swaps: list[tuple[_Place, str]] = []
+    while free and len(donors) < targets:
+        target = free.pop()
+        needed = len(later[target])
+        # A donor gives as many usages as the target has, and is not the same word inflected.
+        fitting = (noun for noun in free if len(later[noun]) >= needed and noun[:4] != target[:4])
+        if donor := next(fitting, None):
+            free.remove(donor)
+            donors[target] = donor
+            swaps += [(place, target) for place in chance.sample(later[donor], needed)]
+    if len(donors) < targets:
+        raise CorpusError(
+            f"Only {len(donors)} of {targets} changes could be planted. That takes pairs of nouns with "
+            f"{_USES[0]} to {_USES[-1]} uses in {_DOCUMENTS} documents or more; give a larger corpus."
+        )
+    for place, target in sorted(swaps, reverse=True):
+        document = documents[place.document]
+        document.text = document.text[: place.start] + target + document.text[place.end :]
+    return Planted(documents, donors)
+
+
+def _redated_sample(corpus: Iterable[Document], words: int, chance: random.Random) -> list[Document]:
+    parts: dict[str, list[Document]] = defaultdict(list)
+    for part in corpus:
+        parts[part.id].append(part)
+    names = sorted(parts)
+    chance.shuffle(names)
+    documents: list[Document] = []
+    for name in names:
+        if words <= 0:
+            break
+        year = (EARLIER, LATER)[len(documents) % 2]
+        text = "\n".join(part.text for part in parts[name])
+        whole = replace(parts[name][0], date=Date.years(year, year), text=text, sentences=None, tokens=None)
+        documents.append(whole)
+        words -= len(text.split())
+    return documents
+
+
+def _nouns(documents: list[Document], language: str) -> dict[str, list[_Place]]:
+    determiners, closers = set(_DETERMINERS.split()), set(_CLOSERS.split())
+    places: dict[str, list[_Place]] = defaultdict(list)
+    opened: Counter[str] = Counter()
+    closed: Counter[str] = Counter()
+    for number, document in enumerate(documents):
+        spans = word_spans(document.text, language)
+        forms = [document.text[start:end] for start, end in spans]
+        for (start, end), form, before, after in zip(spans, forms, ["", *forms], [*forms[1:], ""], strict=False):
+            if len(form) > 3 and form.isalpha() and form.islower() != (language == "de"):
+                places[form].append(_Place(number, start, end))
+                opened[form] += before.lower() in determiners
+                closed[form] += after in closers or document.text[end : end + 1] in ",.;"
+    return {
+        word: own
+        for word, own in places.items()
+        if len(own) in _USES
+        and len({place.document for place in own}) >= _DOCUMENTS
+        and opened[word] > 0.2 * len(own)
+        and closed[word] > 0.5 * len(own)
+    }

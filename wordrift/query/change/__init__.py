@@ -1,0 +1,1 @@
+"""How much a word changed, and which words did."""

@@ -1,0 +1,1 @@
+"""A word's clusters, and a user's edits to them."""

@@ -1,0 +1,1 @@
+"""The three systems of CAPISCO (EVALITA 2020)."""

@@ -1,0 +1,1 @@
+"""Tables of words that people rated for concreteness."""

@@ -1,0 +1,1 @@
+"""Usages that are like a given one."""

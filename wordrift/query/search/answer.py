@@ -1,0 +1,86 @@
+"""Search by meaning: from a marked sentence, an indexed usage, or a word's cluster."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from wordrift.compute.arrays import Floats, unit
+from wordrift.errors import QueryError, UnknownWordError
+from wordrift.query.clusters.fit import cluster_word
+from wordrift.query.hits import Hits
+from wordrift.query.lookup import find, find_some
+from wordrift.query.marked import embed_marked, is_marked, parse_marked
+from wordrift.query.results import Listing, page
+from wordrift.query.sampling import plain_sample
+from wordrift.query.scope import Scope
+from wordrift.query.search.neighbours import neighbours
+from wordrift.query.usage_ids import usages_by_id
+from wordrift.query.usage_set import Usage
+
+Words = Literal["any", "same", "other"]
+Sort = Literal["similarity", "date"]
+
+
+def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: int | None) -> tuple[str, Floats]:
+    """The word that a question starts from, and its vector. Only a marked sentence needs the model."""
+    if (query is None) == (usage is None):
+        raise QueryError('Give either a query, such as "the [plane] landed", or a --usage id.')
+    if cluster is not None and (query is None or is_marked(query)):
+        raise QueryError("--cluster goes with a word, not with a sentence or a usage.")
+    if query is None:
+        found = usages_by_id(scope.snapshot, [str(usage)])
+        return found.records()[0].form, found.vectors()[0]
+    if is_marked(query) or len(query.split()) > 4:
+        sentence = parse_marked(query)
+        return sentence.form, embed_marked(scope.state, [sentence])[0]
+    try:
+        if cluster is None:
+            whole = replace(scope, periods=None, where=())  # so that "internet" finds its like in 1850
+            usages = plain_sample(whole, find_some(whole, query), 500)
+        else:
+            clustering = cluster_word(scope, query)
+            usages = clustering.members(clustering.label_of(cluster))
+    except QueryError:
+        if " " in query.strip() and cluster is None:
+            parse_marked(query)  # more likely a sentence that lacks its brackets than a phrase
+        raise
+    return query, unit(usages.vectors()).mean(0)
+
+
+def search(
+    scope: Scope,
+    query: str | None,
+    usage: str | None,
+    cluster: int | None,
+    words: Words,
+    sort: Sort,
+    exact: bool,
+    limit: int | None,
+    offset: int,
+) -> Listing[Usage]:
+    """Sorted by date, it gives the `limit` nearest, earliest first."""
+    if words not in ("any", "same", "other") or sort not in ("similarity", "date"):
+        raise QueryError("--words is any, same or other, and --sort is similarity or date.")
+    wanted = page(scope.snapshot.rows if limit is None else limit, offset)
+    _ = scope.view  # a bad filter fails before the model starts
+    word, vector = starting_point(scope, query, usage, cluster)
+    own = Hits.join(scope.snapshot, [])
+    if words != "any":
+        with suppress(UnknownWordError):
+            own = find(scope if words == "same" else replace(scope, lemma=True, pos=None, exclude_names=False), word)
+    usages, similarities = neighbours(
+        scope,
+        vector,
+        min(wanted.stop, scope.snapshot.rows),
+        within=own if words == "same" else None,
+        without=own if words == "other" else None,
+        exact=exact,
+    )
+    usages, similarities = usages[wanted], similarities[wanted]
+    order = usages.date_order() if sort == "date" else np.arange(len(usages))
+    records = usages[order].records(scope.labels)
+    for record, similarity in zip(records, similarities[order].tolist(), strict=True):
+        record.similarity = round(similarity, 4)
+    return Listing(records)

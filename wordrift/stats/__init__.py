@@ -1,0 +1,1 @@
+"""Pure functions over arrays: measures, tests and clusterers."""

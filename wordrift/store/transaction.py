@@ -1,0 +1,204 @@
+"""The one writer of an index: its lock, its journal of finished work, and its commit."""
+
+import errno
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from wordrift.compute.arrays import Array
+from wordrift.errors import StoreError
+from wordrift.store import disk
+from wordrift.store.manifest import (
+    FORMAT,
+    MANIFEST,
+    File,
+    Manifest,
+    Name,
+    SegmentEntry,
+    Settings,
+    damaged_files,
+    write_manifest,
+)
+from wordrift.store.runs import write_segment
+from wordrift.store.segment import Segment
+from wordrift.store.snapshot import open_snapshot
+
+SEGMENT_BYTES = 1 << 30  # of codes
+SEGMENT_ROWS = 8_000_000
+_SMALL_SEGMENTS = 6  # appends may leave this many before they are merged
+_LOCK = "writer.lock"
+
+
+class Journal(msgspec.Struct):
+    """Work that is safe on disk but not yet committed."""
+
+    settings: Settings
+    precision: str
+    version: Name  # that the commit will have
+    files: dict[Name, File] = {}
+    segments: list[SegmentEntry] = []
+    runs: list[SegmentEntry] = []
+
+
+class Writer:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.staging = folder, folder / "staging"
+        self.segment_folder, self.run_folder = folder / "segments", self.staging / "runs"
+        self.scratch = self.staging / "scratch"
+        self.manifest = open_snapshot(folder).manifest if (folder / MANIFEST).exists() else None
+        self.journal = self._read_journal()
+        # The last writer died between its commit and its clearing up.
+        self.found_committed = bool(self.manifest and self.journal and self.journal.version == self.manifest.version)
+        if self.found_committed:
+            self.journal = None
+
+    def open_all(self, entries: Sequence[SegmentEntry], settings: Settings) -> list[Segment]:
+        return [
+            Segment((self.segment_folder if entry.files else self.run_folder) / entry.name, entry, settings)
+            for entry in entries
+        ]
+
+    def make_folders(self) -> None:
+        for folder in (self.segment_folder, self.run_folder, self.scratch):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def save(self, journal: Journal) -> None:
+        disk.replace(self.staging / "journal.json", msgspec.json.encode(journal))
+        self.journal = journal
+
+    def discard_journal(self) -> None:
+        (self.staging / "journal.json").unlink(missing_ok=True)
+        self.journal = None
+
+    def add_run(self, journal: Journal, run: SegmentEntry) -> None:
+        if journal.runs and sum(entry.rows for entry in journal.runs) + run.rows > _capacity(journal.settings):
+            full, journal.runs = journal.runs, [*journal.runs, run]
+            self.save(journal)
+            self._seal(journal, full)
+        else:
+            journal.runs.append(run)
+            self.save(journal)
+
+    def finish(self, journal: Journal) -> None:
+        for runs in _groups(journal.runs, journal.settings):
+            self._seal(journal, runs)
+        segments = [*(self.manifest.segments if self.manifest else ()), *journal.segments]
+        small = [entry for entry in segments if entry.rows < _capacity(journal.settings) // 4]
+        if len(small) > _SMALL_SEGMENTS:
+            segments = [entry for entry in segments if entry not in small] + self.merge(small, journal.settings)
+        self.commit(Manifest(FORMAT, journal.version, journal.settings, journal.files, tuple(segments)))
+
+    def merge(
+        self, entries: Sequence[SegmentEntry], settings: Settings, without: Array | None = None
+    ) -> list[SegmentEntry]:
+        """The same rows in as few segments as hold them. Nothing is committed."""
+        merged = []
+        for group in _groups(entries, settings):
+            if len(group) == 1 and without is None:
+                merged += group
+                continue
+            # Merging would give damaged rows a fresh checksum.
+            if faults := damaged_files(self.folder, Manifest(FORMAT, "0", settings, {}, tuple(group)), read=True):
+                raise StoreError(f"The index is damaged: {'; '.join(faults)}.")
+            merged.append(write_segment(self.segment_folder, self.open_all(group, settings), settings, without))
+        return merged
+
+    def commit(self, manifest: Manifest) -> None:
+        write_manifest(self.folder, manifest)
+        self.manifest = manifest
+        if self.journal and self.journal.version == manifest.version:
+            self.journal = None
+
+    def sweep(self) -> None:
+        """Delete whatever neither the manifest nor the journal names."""
+        staged = [*self.journal.segments, *self.journal.runs] if self.journal else []
+        live = {entry.name for entry in (*staged, *(self.manifest.segments if self.manifest else ()))}
+        if not self.journal:
+            self.discard_journal()
+        for path in (*self.segment_folder.glob("*"), *self.run_folder.glob("*")):
+            if path.name not in live:
+                disk.remove(path)
+        disk.remove(self.scratch if self.journal else self.staging)
+
+    def _seal(self, journal: Journal, runs: list[SegmentEntry]) -> None:
+        segment = write_segment(self.segment_folder, self.open_all(runs, journal.settings), journal.settings)
+        sealed = msgspec.structs.replace(
+            journal, segments=[*journal.segments, segment], runs=[r for r in journal.runs if r not in runs]
+        )
+        self.save(sealed)
+        journal.segments, journal.runs = sealed.segments, sealed.runs
+        for run in runs:
+            disk.remove(self.run_folder / run.name)
+
+    def _read_journal(self) -> Journal | None:
+        path = self.staging / "journal.json"
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Journal) if path.exists() else None
+        except msgspec.DecodeError as error:
+            raise StoreError(f"{path} is damaged ({error}). Delete it to start that work again.") from None
+
+
+@contextmanager
+def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
+    """Hold the index's lock. A folder that this call created is removed if nothing came of it."""
+    ours = (folder / _LOCK).exists()
+    if not (create and (ours or not folder.exists() or (folder.is_dir() and not any(folder.iterdir())))):
+        if create and not (folder / MANIFEST).exists():
+            raise StoreError(f"{folder} exists and is not an index, so it is left alone. Choose another --out.")
+        open_snapshot(folder)
+    is_new = not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(folder / _LOCK, timeout=0):
+            (folder / _LOCK).touch()
+            _refuse_links(folder)
+            writer = Writer(folder)
+            if writer.manifest is None and writer.journal is None and any(writer.segment_folder.glob("*")):
+                raise StoreError(f"{folder} holds segments but its {MANIFEST} is missing, so it is left alone.")
+            writer.sweep()
+            try:
+                yield writer
+            finally:
+                # An error may have struck between a write and our note of it: trust only the disk.
+                writer = Writer(folder)
+                writer.sweep()
+                if writer.manifest is None and writer.journal is None:
+                    with suppress(OSError):
+                        _remove_empty(folder, is_new)
+    except filelock.Timeout:
+        raise StoreError(f"Another wordrift is writing to {folder}. Wait for it to end; reading is fine.") from None
+    except OSError as error:
+        advice = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
+        raise StoreError(f"Writing {folder} failed: {error}. {advice} and rerun; finished work is kept.") from error
+
+
+def _refuse_links(folder: Path) -> None:
+    for name in ("segments", "staging", "staging/runs"):
+        if (folder / name).is_symlink():
+            raise StoreError(f"{folder / name} is a link. A writer clears that folder, so it must be a real one.")
+
+
+def _remove_empty(folder: Path, is_new: bool) -> None:
+    disk.remove(folder / "segments")
+    for path in (*folder.glob("tuning.safetensors"), folder / _LOCK):
+        path.unlink()
+    if is_new:
+        folder.rmdir()
+
+
+def _capacity(settings: Settings) -> int:
+    return min(SEGMENT_ROWS, SEGMENT_BYTES // settings.code_size)
+
+
+def _groups(entries: Sequence[SegmentEntry], settings: Settings) -> list[list[SegmentEntry]]:
+    """First-fit packing into segments."""
+    groups: list[list[SegmentEntry]] = []
+    for entry in entries:
+        room = (group for group in groups if sum(e.rows for e in group) + entry.rows <= _capacity(settings))
+        if (group := next(room, None)) is None:
+            groups.append(group := [])
+        group.append(entry)
+    return groups

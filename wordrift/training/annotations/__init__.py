@@ -1,0 +1,1 @@
+"""Sense-tagged usages and judged pairs, in the formats they come in."""

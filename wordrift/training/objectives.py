@@ -1,0 +1,80 @@
+"""Trains an encoder. Importing this is free of torch; `finetune` belongs in a worker process."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from wordrift.compute.arrays import Floats
+from wordrift.corpus.options import ReadOptions
+from wordrift.encoder.spec import default_model, resolve
+from wordrift.errors import ModelError
+from wordrift.training.run import Report, Run, claimed
+
+__all__ = ["DEFAULT_EPOCHS", "Report", "finetune"]
+
+DEFAULT_EPOCHS = {"mlm": 5, "senses": 3, "concreteness": 2}
+
+
+def finetune(
+    data: str | Path | Sequence[Any],
+    out: str | Path,
+    *,
+    objective: str = "mlm",
+    model: str | None = None,
+    language: str = "en",
+    epochs: int | None = None,
+    minutes: float | None = None,
+    seed: int = 0,
+    read_options: ReadOptions | None = None,
+    exclude_lemmas: Iterable[str] = (),
+    progress: bool = False,
+) -> Report:
+    """Trains until `epochs` or `minutes` run out, and writes a folder that `index --model` takes.
+
+    The same call continues a run that was killed.
+    """
+    from wordrift.corpus.text.words import base_language
+
+    if objective not in DEFAULT_EPOCHS:
+        raise ModelError(f'There is no objective "{objective}". Choose from {", ".join(DEFAULT_EPOCHS)}.')
+    for flag, value in (("--epochs", epochs), ("--minutes", minutes)):
+        if value is not None and not 0 < value < math.inf:
+            raise ModelError(f"{flag} is {value}; it must be above 0.")
+    if not 0 <= seed < 2**32:
+        raise ModelError(f"--seed is {seed}; it must be from 0 to {2**32 - 1}.")
+    excluded = tuple(sorted(exclude_lemmas))
+    if excluded and objective != "senses":
+        raise ModelError(f"--objective {objective} cannot exclude lemmas; --objective senses can.")
+
+    with claimed(Path(out)) as folder:
+        run = Run(
+            objective=objective,
+            data=[data] if isinstance(data, str | Path) else data,
+            folder=folder,
+            model=resolve(model or default_model(base_language(language))),
+            language=language,
+            epochs=epochs or DEFAULT_EPOCHS[objective],
+            minutes=minutes,
+            seed=seed,
+            read_options=read_options or ReadOptions(),
+            exclude_lemmas=excluded,
+            progress=progress,
+        )
+        if objective == "mlm":
+            from wordrift.training.mlm import train_mlm
+
+            return train_mlm(run)
+        if objective == "concreteness":
+            from wordrift.training.regressor import train_concreteness
+
+            return train_concreteness(run)
+        from wordrift.training.senses.objective import train_senses
+
+        return train_senses(run)
+
+
+def rate_sentences(folder: Path, sentences: Sequence[str]) -> Floats:
+    from wordrift.training.regressor import rate
+
+    return rate(folder, sentences)

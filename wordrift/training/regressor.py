@@ -1,0 +1,107 @@
+"""CAPISCO's Transformer system: the encoder as a regressor from a whole, unmarked sentence to its rating."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+from torch.nn import functional
+
+from wordrift.compute.arrays import Array, Floats
+from wordrift.encoder.device import pick_device
+from wordrift.encoder.padded import padded, window_of
+from wordrift.encoder.pieces import batches_by_length
+from wordrift.errors import CorpusError, ModelError
+from wordrift.training.loop import Schedule, Task, train
+from wordrift.training.run import Report, Run
+
+BATCH_SENTENCES = 8
+LEARNING_RATE = 2e-5
+MOST_PIECES = 128
+_LABEL = "concreteness"
+# The head predicts the distance from the middle of the scale, where a fresh one starts.
+_MIDDLE = 4.0
+
+
+class Regressor(torch.nn.Module):
+    def __init__(self, folder: Path, **settings: Any) -> None:
+        super().__init__()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            self.network: Any = transformers.AutoModelForSequenceClassification.from_pretrained(
+                folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32, **settings
+            )
+        except Exception as error:  # transformers, tokenizers and safetensors each have their own
+            reason = str(error).partition("\n")[0]
+            raise ModelError(f"{folder} does not load as a regressor: {reason}") from error
+        self.to(pick_device())
+
+    def pieces(self, sentences: Sequence[str]) -> list[list[int]]:
+        window = window_of(self.network.config, MOST_PIECES)
+        rows: list[list[int]] = self.tokenizer(list(sentences), truncation=True, max_length=window)["input_ids"]
+        return rows
+
+    def forward(self, rows: list[list[int]]) -> Tensor:
+        ratings: Tensor = self.network(**padded(rows, self.network)).logits[:, 0].float() + _MIDDLE
+        return ratings
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+
+def train_concreteness(run: Run) -> Report:
+    """`run.data` holds pairs of a sentence and its rating."""
+    if not run.data:
+        raise CorpusError("There is no rated sentence to train on.")
+    torch.manual_seed(run.seed)
+    model = Regressor(run.model.folder, num_labels=1, id2label={0: _LABEL}, label2id={_LABEL: 0})
+    # So few sentences reach few of the word embeddings, which are most of a multilingual model.
+    model.network.get_input_embeddings().requires_grad_(False)
+    rows = model.pieces([sentence for sentence, _ in run.data])
+    ratings = torch.tensor([rating for _, rating in run.data], device=model.network.device)
+    run.say(f"Training on {len(rows):,} rated sentences.")
+
+    def loss(batch: Array) -> Tensor:
+        return functional.mse_loss(model([rows[number] for number in batch]), ratings[batch])
+
+    task = Task(
+        model,
+        [{"params": [weight for weight in model.parameters() if weight.requires_grad], "lr": LEARNING_RATE}],
+        lambda generator: _batches(rows, generator),
+        loss,
+        lambda: None,
+    )
+    schedule = Schedule(run.epochs, run.minutes, run.seed)
+    history = train(task, schedule, run.checkpoint(repr(list(run.data)).encode()), run.progress)
+    return run.finish(model.save, len(rows), history)
+
+
+@torch.no_grad()
+def rate(folder: Path, sentences: Sequence[str]) -> Floats:
+    config = folder / "config.json"
+    if not config.is_file() or f'"{_LABEL}"'.encode() not in config.read_bytes():
+        raise ModelError(f"{folder} is not a regressor from `wordrift finetune --objective concreteness`.")
+    model = _load(folder, config.stat().st_mtime_ns)
+    rows, ratings = model.pieces(sentences), np.empty(len(sentences), np.float32)
+    for batch in batches_by_length(rows, 16):
+        ratings[batch] = model([rows[number] for number in batch]).cpu().numpy()
+    return ratings
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, _written: int) -> Regressor:
+    return Regressor(folder).eval()
+
+
+def _batches(rows: list[list[int]], generator: np.random.Generator) -> list[Array]:
+    """Sentences of much the same length go together, which halves the padding."""
+    order = np.argsort([len(row) for row in rows] * generator.uniform(0.7, 1.3, len(rows)))
+    batches = np.array_split(order, -(-len(rows) // BATCH_SENTENCES))
+    return [batches[number] for number in generator.permutation(len(batches))]

@@ -1,0 +1,1 @@
+"""The objective that brings usages with one meaning close."""
