@@ -14,7 +14,8 @@ from sklearn.preprocessing import normalize
 
 from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.encoder import Encoder
-from wordrift.encoder.spec import Spec, tuning_base
+from wordrift.encoder.spec import Spec
+from wordrift.encoder.tuning import read_header
 from wordrift.training.annotations.sources import read_annotations
 
 RESAMPLES = 1000
@@ -31,7 +32,8 @@ def main(data: Path, tunings: tuple[Path, ...]) -> None:
     lemmas, lemma_of = np.unique([pair.first.lemma for pair in pairs], return_inverse=True)
     draws = np.random.default_rng(0).multinomial(len(lemmas), [1 / len(lemmas)] * len(lemmas), RESAMPLES)
     for tuning in tunings:
-        encoder = Encoder(Spec(*tuning_base(tuning), tuning=str(tuning)))
+        header = read_header(tuning)
+        encoder = Encoder(Spec(header.model, header.revision, header.recipe, str(tuning)))
         vectors = normalize(encoder.vectors([marked(u.text, [(u.start, u.end)]) for u in usages]))
         cosines = (vectors[first] * vectors[second]).sum(axis=1)
         resampled = [roc_auc_score(same, cosines, sample_weight=draw[lemma_of]) for draw in draws]

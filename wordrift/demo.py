@@ -8,7 +8,7 @@ from wordrift.present.output import show
 
 WORD = "energy"
 # Two stretches, far enough apart to show change and short enough for two cores and two minutes.
-_ERAS = ((1829, 1850), (1974, 2026))
+ERAS = ((1829, 1850), (1974, 2026))
 
 
 def addresses(eras: tuple[tuple[int, int], ...] = ((1790, 9999),)) -> Iterator[dict[str, str]]:
@@ -26,10 +26,10 @@ def addresses(eras: tuple[tuple[int, int], ...] = ((1790, 9999),)) -> Iterator[d
 
 
 def run_demo(out: str, full: bool) -> None:
-    periods = ",".join(f"{first}-{last}" for first, last in _ERAS)
+    periods = ",".join(f"{first}-{last}" for first, last in ERAS)
     where = f"{shlex.quote(out)} {WORD} --periods {periods}"
     # As an append, a second run finds its documents there and goes straight to the answers.
-    with wordrift.build(addresses() if full else addresses(_ERAS), out, append=True) as index:
+    with wordrift.build(addresses() if full else addresses(ERAS), out, append=True) as index:
         print(f"\n$ wordrift drift {where}")
         show(index.drift(WORD, periods=periods), "table")
         print(f"\n$ wordrift clusters {where}")

@@ -43,8 +43,8 @@ def warm(monkeypatch, worker):
         def close(self):
             pass
 
-    for module in ("index", "meaning"):
-        monkeypatch.setattr(f"wordrift.api.{module}.Worker", Borrowed)
+    for module in ("index", "api.meaning"):
+        monkeypatch.setattr(f"wordrift.{module}.Worker", Borrowed)
 
 
 @pytest.fixture

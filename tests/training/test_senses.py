@@ -10,7 +10,8 @@ from tiny import make_model
 from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.pieces import Splitter
-from wordrift.encoder.spec import TUNING_FILE, Spec, resolve, tuning_base
+from wordrift.encoder.spec import TUNING_FILE, Spec, resolve
+from wordrift.encoder.tuning import read_header
 from wordrift.errors import CorpusError, ModelError
 from wordrift.training.annotations.model import Synset, Tagged, Usage
 from wordrift.training.contexts import Contexts
@@ -73,7 +74,7 @@ def test_tuning_separates_the_senses_of_new_sentences(rows, base, tmp_path, monk
     data = write(tmp_path / "data.jsonl", rows())
     report = finetune(data, tmp_path / "out", objective="senses", model=base, epochs=8)
     tuning = tmp_path / "out" / TUNING_FILE
-    assert tuning_base(tuning) == (base, resolve(base).revision)
+    assert read_header(tuning)[:2] == (base, resolve(base).revision)
     assert report.held_out_loss[-1] < report.held_out_loss[0]
     assert neighbour_accuracy(base, None) < 0.85 and neighbour_accuracy(base, tuning) > 0.95
 

@@ -14,7 +14,7 @@ from wordrift.commands import options
 @click.option("--out", required=True, type=click.Path(), metavar="MODEL", help="Folder for the model.")
 @click.option(
     "--objective",
-    type=click.Choice(["mlm", "senses", "concreteness"]),
+    type=click.Choice(["mlm", "senses", "distil", "concreteness"]),
     default="mlm",
     show_default=True,
     help="What to learn.",

@@ -23,7 +23,7 @@ from wordrift.errors import ModelError
 if TYPE_CHECKING:
     from wordrift.encoder.padded import PlainModel
 
-_WINDOWS = {"default": 512, "paper": 256}
+_WINDOW, _PAPER_WINDOW = 512, 256
 
 
 class Encoder:
@@ -47,7 +47,7 @@ class Encoder:
                 self.network = padded.PlainModel(model, spec.recipe, tuning, self.precision, kernels.device)
             self.projection = (kernels.put(tuning["mean"]), kernels.put(tuning["matrix"])) if tuning else None
         self.splitter = loading_splitter.result()
-        self.window = min(self.network.window, _WINDOWS[spec.recipe])
+        self.window = min(self.network.window, _PAPER_WINDOW if spec.recipe == "paper" else _WINDOW)
 
     def vectors(self, sentences: Sequence[Sentence]) -> Floats:
         """A float32 row for each span: projected, if the encoder has a projection."""

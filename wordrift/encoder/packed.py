@@ -53,6 +53,15 @@ def fits(config: Mapping[str, Any]) -> bool:
     )
 
 
+def position_vectors(config: Mapping[str, Any], weight: Callable[[str], Floats]) -> Floats:
+    """What is added to a piece's embedding at each place in a sequence."""
+    # RoBERTa's positions start after its padding index.
+    first = 0 if config["model_type"] == "bert" else config.get("pad_token_id", 1) + 1
+    positions = weight("embeddings.position_embeddings.weight")[first:]
+    vectors: Floats = positions + weight("embeddings.token_type_embeddings.weight")[0]
+    return vectors
+
+
 class PackedModel:
     def __init__(
         self,
@@ -91,10 +100,7 @@ class PackedModel:
                 kernels.gains(pair(f"{name}.output.LayerNorm")),
             )
 
-        # RoBERTa's positions start after its padding index.
-        first_position = 0 if config["model_type"] == "bert" else config.get("pad_token_id", 1) + 1
-        positions = weight("embeddings.position_embeddings.weight")[first_position:]
-        self.positions = kernels.put(positions + weight("embeddings.token_type_embeddings.weight")[0])
+        self.positions = kernels.put(position_vectors(config, weight))
         self.words = kernels.put(weight("embeddings.word_embeddings.weight"))
         if self.words.shape[1] != width:
             raise ModelError(f"The model's word vectors have {self.words.shape[1]} dimensions, and its layers {width}.")

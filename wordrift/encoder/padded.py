@@ -10,7 +10,7 @@ from torch import Tensor
 
 from wordrift.compute.arrays import Array, Ints
 from wordrift.encoder.spec import Model, summed_layers
-from wordrift.encoder.weights import adapter_delta
+from wordrift.encoder.tuning import tuned_weight
 from wordrift.errors import ModelError
 
 
@@ -45,8 +45,7 @@ class PlainModel:
         if config.is_encoder_decoder:
             network = network.get_encoder()
         for name, weight in network.named_parameters():
-            if (delta := adapter_delta(tuning, name)) is not None:
-                weight.data += torch.from_numpy(delta)
+            weight.data = torch.from_numpy(tuned_weight(tuning, name, weight.detach().numpy()))
         self.network = network.to(device, getattr(torch, precision)).eval()
         self.summed = summed_layers(recipe, config.num_hidden_layers)
         self.window, self.width = window_of(config, 512), config.hidden_size

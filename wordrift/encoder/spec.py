@@ -10,7 +10,12 @@ from wordrift.errors import ModelError
 
 ENGLISH_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "FacebookAI/xlm-roberta-base"
+ENGLISH_STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RECIPES = ("default", "paper")
+# The default recipe as a distilled model follows it. Its tuning file asks for this; a user cannot.
+STUDENT_RECIPE = "student"
+STUDENT_LAYERS = 6
 PRECISIONS = ("int8", "bfloat16", "float16", "float32")  # lowest first
 TUNING_FILE = "tuning.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
@@ -56,10 +61,17 @@ def default_model(language: str) -> str:
     return ENGLISH_MODEL if language == "en" else MULTILINGUAL_MODEL
 
 
+def default_student(language: str) -> str:
+    return ENGLISH_STUDENT if language == "en" else MULTILINGUAL_STUDENT
+
+
 def summed_layers(recipe: str, depth: int) -> tuple[int, ...]:
     """The hidden states that a recipe adds up; 1 is the first layer's output."""
     if recipe == "paper":
         return tuple(range(max(1, depth - 3), depth + 1))
+    if recipe == STUDENT_RECIPE:
+        last = min(depth, STUDENT_LAYERS)
+        return tuple(range(max(1, last - 1), last + 1))
     return tuple(sorted({max(1, round(depth * 2 / 3)), max(1, round(depth * 3 / 4))}))
 
 
@@ -79,18 +91,6 @@ def resolve(name: str, revision: str | None = None, *, weights: bool = True) -> 
             "convert the model with transformers' save_pretrained() and pass that folder."
         )
     return model
-
-
-def tuning_base(tuning: Path) -> tuple[str, str | None]:
-    """The model and revision that a tuning file was made for."""
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(tuning, "numpy") as file:
-            metadata = file.metadata() or {}
-        return metadata["model"], metadata.get("revision") or None
-    except (SafetensorError, KeyError) as error:
-        raise ModelError(f"{tuning} is not a tuning file from `wordrift finetune`.") from error
 
 
 def _from_folder(folder: Path) -> Model:

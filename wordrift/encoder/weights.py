@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from wordrift.compute.arrays import Array, Floats
 from wordrift.encoder.spec import Model
+from wordrift.encoder.tuning import tuned_weight
 from wordrift.errors import ModelError
 
 _TYPES = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": np.uint16}
@@ -35,13 +36,7 @@ class Weights:
         if stored.dtype == np.uint16:  # bfloat16, which numpy lacks, is the upper half of a float32
             stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
         weight: Floats = np.require(stored, np.float32, ["ALIGNED", "ENSUREARRAY"])
-        return weight + delta if (delta := adapter_delta(self._tuning, name)) is not None else weight
-
-
-def adapter_delta(tuning: Mapping[str, Array], name: str) -> Floats | None:
-    if f"{name}.up" not in tuning:
-        return None
-    return tuning[f"{name}.up"].astype(np.float32) @ tuning[f"{name}.down"].astype(np.float32)
+        return tuned_weight(self._tuning, name, weight)
 
 
 def _places(path: Path) -> list[tuple[str, dict[str, Any]]]:

@@ -12,11 +12,12 @@ from wordrift.encoder.spec import (
     RECIPES,
     SHIPPED,
     SHIPPED_TUNINGS,
+    STUDENT_RECIPE,
     TUNING_FILE,
     default_model,
     resolve,
-    tuning_base,
 )
+from wordrift.encoder.tuning import read_header
 from wordrift.errors import CorpusError, ModelError, StoreError
 from wordrift.indexer.request import Request
 from wordrift.store.manifest import File, Settings
@@ -39,7 +40,8 @@ def new_settings(request: Request, *, weights: bool = True) -> tuple[Settings, P
     if request.tuning and (request.tuning != label or tuning is None):
         raise ModelError(f"--tuning is {' or '.join(SHIPPED_TUNINGS)}, for {ENGLISH_MODEL} and the default recipe.")
     if tuning:
-        name, revision = tuning_base(tuning)
+        header = read_header(tuning)
+        name, revision, recipe = header.model, header.revision, header.recipe
     model = resolve(name, revision, weights=weights)
     return Settings(model.name, model.revision, recipe, language, label, 0, "float16", _words(request)), tuning
 
@@ -51,7 +53,7 @@ def check_fits(request: Request, settings: Settings, files: dict[str, File], wha
         if asked is not None and asked != existing:
             raise StoreError(f"{what} has {name} {existing}, but this command asks for {asked}. {advice}")
 
-    compare("recipe", request.recipe, settings.recipe)
+    compare("recipe", request.recipe, "default" if settings.recipe == STUDENT_RECIPE else settings.recipe)
     compare("language", request.language and _language(request.language), settings.language)
     compare("tuning", request.tuning, settings.tuning)
     compare("--words", _listed(_words(request)), _listed(settings.words) or "unset")

@@ -7,13 +7,14 @@ from typing import Any
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.options import ReadOptions
-from wordrift.encoder.spec import default_model, resolve
+from wordrift.encoder.spec import default_model, default_student, resolve
 from wordrift.errors import ModelError
+from wordrift.store.manifest import MANIFEST, read_manifest
 from wordrift.training.run import Report, Run, claimed
 
 __all__ = ["DEFAULT_EPOCHS", "Report", "finetune"]
 
-DEFAULT_EPOCHS = {"mlm": 5, "senses": 3, "concreteness": 2}
+DEFAULT_EPOCHS = {"mlm": 5, "senses": 3, "distil": 4, "concreteness": 2}
 
 
 def finetune(
@@ -44,13 +45,18 @@ def finetune(
     if not 0 <= seed < 2**32:
         raise ModelError(f"--seed is {seed}; it must be from 0 to {2**32 - 1}.")
     excluded = tuple(sorted(exclude_lemmas))
-    if excluded and objective != "senses":
-        raise ModelError(f"--objective {objective} cannot exclude lemmas; --objective senses can.")
+    if excluded and objective not in ("senses", "distil"):
+        raise ModelError(f"--objective {objective} cannot exclude lemmas; --objective senses and distil can.")
+
+    sources = [data] if isinstance(data, str | Path) else data
+    if objective == "distil":
+        language = read_manifest(_teacher_folder(sources)).settings.language
+        model = model or default_student(language)
 
     with claimed(Path(out)) as folder:
         run = Run(
             objective=objective,
-            data=[data] if isinstance(data, str | Path) else data,
+            data=sources,
             folder=folder,
             model=resolve(model or default_model(base_language(language))),
             language=language,
@@ -65,6 +71,10 @@ def finetune(
             from wordrift.training.mlm import train_mlm
 
             return train_mlm(run)
+        if objective == "distil":
+            from wordrift.training.distil.objective import train_student
+
+            return train_student(run)
         if objective == "concreteness":
             from wordrift.training.regressor import train_concreteness
 
@@ -72,6 +82,12 @@ def finetune(
         from wordrift.training.senses.objective import train_senses
 
         return train_senses(run)
+
+
+def _teacher_folder(sources: Sequence[Any]) -> Path:
+    if not sources or not isinstance(sources[0], str | Path) or not (Path(sources[0]) / MANIFEST).is_file():
+        raise ModelError("--objective distil copies an index's vectors. Index the text, and name that index first.")
+    return Path(sources[0])
 
 
 def rate_sentences(folder: Path, sentences: Sequence[str]) -> Floats:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Sentence
-from wordrift.encoder.spec import Spec, resolve
+from wordrift.encoder.spec import STUDENT_RECIPE, Spec, resolve
+from wordrift.encoder.tuning import read_header
 
 if TYPE_CHECKING:
     from wordrift.encoder.masking.filler import Filler
@@ -19,9 +21,17 @@ def _filler(model: str, revision: str | None) -> "Filler":
     return Filler(resolve(model, revision))
 
 
+def mask_model(spec: Spec) -> tuple[str, str | None]:
+    """The name and revision of the model that fills masks for an encoder."""
+    if spec.recipe != STUDENT_RECIPE or spec.tuning is None:
+        return spec.model, spec.revision
+    header = read_header(Path(spec.tuning))
+    return header.mask_model, header.mask_revision
+
+
 def fill_masks(spec: Spec, sentences: Sequence[Sentence], count: int, hinted: bool) -> list[list[tuple[str, float]]]:
-    return _filler(spec.model, spec.revision).fill(sentences, count, hinted)
+    return _filler(*mask_model(spec)).fill(sentences, count, hinted)
 
 
 def static_vectors(spec: Spec, words: Sequence[str]) -> Floats:
-    return _filler(spec.model, spec.revision).static_vectors(words)
+    return _filler(*mask_model(spec)).static_vectors(words)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from wordrift.encoder.hardware import kernels_for, pick_precision
 from wordrift.encoder.spec import Model, summed_layers
 from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
+from wordrift.training.layer import Layer, layer_norm, summed_states
 
 Reader = Callable[[str], Tensor]
 
@@ -36,33 +36,6 @@ class LowRank(nn.Module):
         # Kept apart from the base weight, whose gradient would cost a third of the step.
         base = functional.linear(states, self.weight, self.bias)
         return torch.addmm(base, functional.linear(states, self.down), self.up.T)
-
-
-class TunedLayer(nn.Module):
-    def __init__(self, name: str, model: Model, weight: Reader, rank: int, dtype: torch.dtype) -> None:
-        super().__init__()
-        config = model.config
-
-        def linear(part: str) -> LowRank:
-            return LowRank(f"{name}.{part}", weight, rank, dtype)
-
-        def norm(part: str) -> nn.LayerNorm:
-            layer = nn.LayerNorm(config["hidden_size"], config.get("layer_norm_eps", 1e-12))
-            layer.load_state_dict({key: weight(f"{name}.{part}.LayerNorm.{key}") for key in ("weight", "bias")})
-            return layer.requires_grad_(False)
-
-        self.heads: int = config["num_attention_heads"]
-        self.qkv = nn.ModuleList(linear(f"attention.self.{part}") for part in ("query", "key", "value"))
-        self.attention_out, self.attention_norm = linear("attention.output.dense"), norm("attention.output")
-        self.widen, self.narrow = linear("intermediate.dense"), linear("output.dense")
-        self.output_norm = norm("output")
-
-    def forward(self, states: Tensor, lengths: Sequence[int], rows: Tensor | slice) -> Tensor:
-        inputs = [_blocks(linear(states).unflatten(1, (self.heads, -1)), lengths) for linear in self.qkv]
-        attended = torch.cat([_attend(*block) for block in zip(*inputs, strict=True)])
-        states = self.attention_norm(self.attention_out(attended[rows]) + states[rows])
-        result: Tensor = self.output_norm(self.narrow(functional.gelu(self.widen(states))) + states)
-        return result
 
 
 class AdaptedEncoder(nn.Module):
@@ -86,10 +59,15 @@ class AdaptedEncoder(nn.Module):
         def weight(name: str) -> Tensor:
             return torch.from_numpy(stored(name))
 
+        def linear(name: str) -> nn.Module:
+            return LowRank(name, weight, rank, self.dtype)
+
+        def norm(name: str) -> nn.Module:
+            return layer_norm(weight, name, self.frozen.eps).requires_grad_(False)
+
         self.device = device
         self.layers = nn.ModuleList(
-            TunedLayer(f"encoder.layer.{number}", model, weight, rank, self.dtype)
-            for number in range(self.frozen_layers, self.summed[-1])
+            Layer(number, self.frozen.heads, linear, norm) for number in range(self.frozen_layers, self.summed[-1])
         )
         self.to(device)
 
@@ -102,13 +80,7 @@ class AdaptedEncoder(nn.Module):
 
     def upper(self, states: Tensor, lengths: Sequence[int], rows: Tensor) -> Tensor:
         """The sum of the layers that an index stores, for the pieces in `rows`."""
-        total = states.new_zeros(len(rows), states.shape[1], dtype=torch.float32)
-        for number, layer in enumerate(self.layers[:-1], self.frozen_layers + 1):
-            states = layer(states, lengths, slice(None))
-            if number in self.summed:
-                total = total + states[rows]
-        last: Tensor = self.layers[-1](states, lengths, rows)
-        return total + last
+        return summed_states(self.layers, len(self.summed), states, lengths, rows)
 
     def deltas(self) -> dict[str, Tensor]:
         return {
@@ -117,18 +89,3 @@ class AdaptedEncoder(nn.Module):
             if isinstance(module, LowRank)
             for part, weight in module.named_parameters()
         }
-
-
-def _blocks(pieces: Tensor, lengths: Sequence[int]) -> list[Tensor]:
-    """Each run of equally long sentences as [sentences, length, ...]."""
-    shapes = [(len(list(run)), length) for length, run in groupby(lengths)]
-    blocks = pieces.split([count * length for count, length in shapes])
-    return [block.unflatten(0, shape) for block, shape in zip(blocks, shapes, strict=True)]
-
-
-def _attend(*qkv: Tensor) -> Tensor:
-    # On a CPU the bfloat16 kernel's gradient is several times slower on sentences this short.
-    with torch.autocast("cpu", enabled=False):
-        query, key, value = ((part.float() if part.is_cpu else part).transpose(1, 2) for part in qkv)
-        attended = functional.scaled_dot_product_attention(query, key, value).to(qkv[0].dtype)
-    return attended.transpose(1, 2).flatten(2).flatten(0, 1)

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wordrift.encoder.spec import Model
 from wordrift.training.annotations.model import Synset, Tagged
+from wordrift.training.senses.prototypes import sense_prototypes
 
 CLOSENESS_WEIGHT = 2.0
 OTHER_WORDS_WEIGHT = 0.3
@@ -66,6 +68,18 @@ class SenseLoss(nn.Module):
             + CLOSENESS_WEIGHT * (1 - right[:, 0])
         )
         return losses @ self.weights[usages] / self.weights[usages].sum()
+
+
+def sense_loss(
+    tagged: Sequence[Tagged], synsets: Mapping[str, Synset], evidence: Tensor, vectors: Tensor, model: Model
+) -> SenseLoss:
+    """`evidence` numbers the usages that place the prototypes, and `vectors` has a unit row for each."""
+    inventory = Inventory(tagged, synsets)
+    labels = inventory.labels[evidence]
+    prototypes = sense_prototypes(inventory.senses, synsets, vectors, labels, model)
+    # Frequent senses would otherwise drown the rare ones, which are where change shows.
+    weights = labels.bincount(minlength=len(prototypes)).clamp_min(1).rsqrt()[inventory.labels]
+    return SenseLoss(inventory, prototypes, weights)
 
 
 class PairLoss(nn.Module):

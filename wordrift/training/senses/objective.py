@@ -21,8 +21,7 @@ from wordrift.training.loop import Schedule, Task, mixed_precision, progress_bar
 from wordrift.training.run import Report, Run
 from wordrift.training.senses.adapter import AdaptedEncoder
 from wordrift.training.senses.examples import Examples
-from wordrift.training.senses.losses import AnchorLoss, Inventory, PairLoss, SenseLoss
-from wordrift.training.senses.prototypes import sense_prototypes
+from wordrift.training.senses.losses import AnchorLoss, PairLoss, sense_loss
 
 TUNED_LAYERS = 4
 RANK = 32
@@ -117,12 +116,8 @@ def train_senses(run: Run) -> Report:
 def _loss_terms(run: Run, annotations: Annotations, examples: Examples, untuned: Tensor) -> nn.ModuleList:
     terms = nn.ModuleList()
     if examples.tagged:
-        inventory, evidence = Inventory(examples.tagged, annotations.synsets), examples.evidence()
-        labels = inventory.labels[evidence]
-        prototypes = sense_prototypes(inventory.senses, annotations.synsets, untuned[evidence], labels, run.model)
-        # Frequent senses would otherwise drown the rare ones, which are where change shows.
-        weights = labels.bincount(minlength=len(prototypes)).clamp_min(1).rsqrt()[inventory.labels]
-        terms.append(SenseLoss(inventory, prototypes, weights))
+        evidence = examples.evidence()
+        terms.append(sense_loss(examples.tagged, annotations.synsets, evidence, untuned[evidence], run.model))
     if examples.pairs:
         relatedness = torch.tensor([pair.relatedness for pair in annotations.pairs])
         terms.append(PairLoss(torch.tensor(examples.pairs), relatedness))

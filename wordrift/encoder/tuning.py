@@ -1,0 +1,56 @@
+"""A tuning file: the model that it is for, and how it changes that model's weights."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from wordrift.compute.arrays import Array, Floats
+from wordrift.errors import ModelError
+
+
+class TuningHeader(NamedTuple):
+    model: str
+    revision: str | None
+    recipe: str
+    # A student fills no masks, so it names its teacher's model. Any other tuning names its own.
+    mask_model: str
+    mask_revision: str | None
+
+
+def read_header(tuning: Path) -> TuningHeader:
+    try:
+        with safe_open(tuning, "numpy") as file:
+            metadata = file.metadata() or {}
+        model, revision = metadata["model"], metadata.get("revision") or None
+    except (SafetensorError, KeyError) as error:
+        raise ModelError(f"{tuning} is not a tuning file from `wordrift finetune`.") from error
+    return TuningHeader(
+        model,
+        revision,
+        metadata.get("recipe", "default"),
+        metadata.get("mask_model", model),
+        metadata.get("mask_revision", revision),
+    )
+
+
+def tuned_weight(tuning: Mapping[str, Array], name: str, weight: Floats) -> Floats:
+    """The weight plus its update, which is either of low rank or in whole rows."""
+    if f"{name}.up" in tuning:
+        return weight + tuning[f"{name}.up"].astype(np.float32) @ tuning[f"{name}.down"].astype(np.float32)
+    if f"{name}.rows" in tuning:
+        tuned = np.array(weight, ndmin=2)
+        tuned[tuning[f"{name}.rows"]] += tuning[f"{name}.steps"] * tuning[f"{name}.step_size"]
+        return tuned.reshape(weight.shape)
+    return weight
+
+
+def row_update(name: str, change: Floats) -> dict[str, Array]:
+    """The entries for a change to a weight, at a byte a number, without the rows that stay as they were."""
+    change = np.atleast_2d(change)
+    rows = np.flatnonzero(change.any(axis=1)).astype(np.int32)
+    step_size = np.abs(change[rows]).max(axis=1, keepdims=True) / 127
+    steps = np.rint(change[rows] / step_size).astype(np.int8)
+    return {f"{name}.rows": rows, f"{name}.steps": steps, f"{name}.step_size": step_size}

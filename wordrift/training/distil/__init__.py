@@ -1,0 +1,1 @@
+"""The objective that teaches a small encoder to copy an index's vectors."""
