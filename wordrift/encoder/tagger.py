@@ -1,0 +1,69 @@
+"""Parts of speech from stored vectors: a network of one hidden layer, which needs only NumPy."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from wordrift.compute.arrays import Array, Floats
+from wordrift.corpus.text.words import word_key
+from wordrift.encoder.spec import SHIPPED
+
+# The tags of Universal Dependencies.
+TAGS = tuple("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
+OPENING_CHARACTERS = 1  # a word opens its sentence if no more than a quotation mark comes before it
+# `fast` copies the vectors of `senses`, so one model reads both.
+_MODELS = {"senses": "senses-tags.npz", "fast": "senses-tags.npz"}
+
+
+def spelling_features(form: str, opens_sentence: bool) -> list[str]:
+    """What a written form shows of its part of speech, apart from how the word was tagged in training."""
+    word = word_key(form)
+    case = "upper" if form.isupper() and len(form) > 1 else "title" if form[:1].isupper() else "lower"
+    features = [f"word {word}", f"{case} {'first' if opens_sentence else 'inner'}"]
+    features += [f"ending {word[-size:]}" for size in range(1, min(5, len(word)))]
+    features += [f"has {mark}" for mark in "-.'" if mark in word]
+    return [*features, "digit"] if any(map(str.isdigit, word)) else features
+
+
+def lexicon_features(counts: Array) -> Floats:
+    """From how often each word had each tag in training: its shares, shrunk for rare words, and their logarithms."""
+    shares = counts.astype(np.float32) / (counts.sum(1, keepdims=True, dtype=np.float32) + 1)
+    return np.hstack([shares, np.log1p(100 * shares) / 4])
+
+
+class Tagger:
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as file:
+            self._arrays = dict(file)
+        self._words, self._features = (
+            {name: row for row, name in enumerate(self._arrays[table].tobytes().decode().split("\n"))}
+            for table in ("words", "features")
+        )
+
+    def counts(self, forms: Sequence[str]) -> Array:
+        """How often each form's word had each tag in training."""
+        counts: Array = self._arrays["counts"][[self._words.get(word_key(form), -1) for form in forms]]
+        return counts  # the last row, for unknown words, is all zero
+
+    def form_inputs(self, forms: Sequence[str], opens_sentence: Sequence[bool]) -> Floats:
+        """What each form adds to the hidden layer. It is the same for all the form's usages."""
+        inputs: Floats = lexicon_features(self.counts(forms)) @ self._arrays["from_lexicon"] + self._arrays["bias"]
+        for row, pair in enumerate(zip(forms, opens_sentence, strict=True)):
+            known = [self._features[name] for name in spelling_features(*pair) if name in self._features]
+            inputs[row] += self._arrays["from_spelling"][known].sum(0, np.float32)
+        return inputs
+
+    def tag(self, vectors: Floats, form_inputs: Floats) -> Array:
+        """A number in `TAGS` for each unit vector."""
+        hidden = vectors @ self._arrays["from_vector"]
+        hidden += form_inputs
+        scores = np.maximum(hidden, 0, out=hidden) @ self._arrays["to_tags"] + self._arrays["tag_bias"]
+        tags: Array = scores.argmax(1).astype(np.uint8)
+        return tags
+
+
+@cache
+def shipped_tagger(tuning: str) -> Tagger | None:
+    return Tagger(SHIPPED / _MODELS[tuning]) if tuning in _MODELS else None
