@@ -134,6 +134,21 @@ def test_an_interrupted_build_resumes(quick_build, index, tmp_path, small_pieces
     assert not (resumed.path / "staging").exists()
 
 
+def test_a_build_resumes_where_a_released_lock_leaves_no_file(quick_build, tmp_path, small_pieces, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(filelock, "FileLock", filelock.SoftFileLock)  # deleted on release, as on Windows
+    with pytest.raises(CorpusError):
+        quick_build([], tmp_path / "i")
+    assert not (tmp_path / "i").exists()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(transaction.Writer, "finish", interrupt)
+        quick_build(ALL[:9], tmp_path / "i")
+    assert not (tmp_path / "i" / "writer.lock").exists()
+    assert quick_build(ALL[:9], tmp_path / "i").outcome.resumed == 9
+
+
 def test_too_little_disk_is_said_first(quick_build, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1000))
     with pytest.raises(StoreError, match="GB free"):

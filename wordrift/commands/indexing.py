@@ -33,6 +33,8 @@ def demo(out: str, full: bool) -> None:
     help="Lowest precision to compute in.",
 )
 @click.option("--append", is_flag=True, help="Add to an index, passing over documents that it has.")
+@click.option("--replace", is_flag=True, help="Append, and put corrected documents in place of their old versions.")
+@click.option("--keep-both", is_flag=True, help="In an append, add what only looks like a document of the index.")
 @click.option("--restart", is_flag=True, help="Discard unfinished work at --out.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must share the storage.")
 @click.option("--dry-run", is_flag=True, help="Audit the corpus and estimate time and disk; embed nothing.")

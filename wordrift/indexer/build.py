@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.errors import CorpusError, StoreError
+from wordrift.indexer.matching import Matching
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import Pool, open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
@@ -45,7 +46,7 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
         observer.skipped(skipped)
 
     with writing(out.absolute(), create=True) as writer, open_pool(request.scheduler, worker) as pool:
-        if writer.manifest and not request.append:
+        if writer.manifest and not (request.append or request.replace):
             if writer.found_committed:
                 return outcome
             raise StoreError(f"{out} is already an index. Add to it with --append, or choose another --out.")
@@ -53,12 +54,11 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
         probing = pool.describe(Spec(settings.model, settings.revision, settings.recipe, precision=precision))
         observer.stage("Reading the corpus")
         writer.make_folders()
-        with open_spool(writer.scratch) as spool:
+        with open_spool(writer.scratch, writer.annotated) as spool:
             spool.fill(_in_label_order(read(sources, request.read, skip), writer))
             if request.restart:
                 writer.discard_journal()
-            _subtract_known(writer, spool, settings, outcome)
-            spool.check_ids(skip)
+            _subtract_known(writer, spool, request, outcome, skip)
             todo, machine = spool.ledger.plan(), probing.result()
             if not todo.documents and writer.journal is None:
                 return outcome
@@ -149,11 +149,15 @@ def _in_label_order(documents: Iterable[Document], writer: Writer) -> Iterator[D
         yield document
 
 
-def _subtract_known(writer: Writer, spool: Spool, settings: Settings, outcome: Outcome) -> None:
-    for entry in writer.manifest.segments if writer.manifest else ():
-        spool.ledger.add_known(*writer.open_all([entry], settings), staged=False)
-    for entry in (*writer.journal.segments, *writer.journal.runs) if writer.journal else ():
-        spool.ledger.add_known(*writer.open_all([entry], settings), staged=True)
+def _subtract_known(
+    writer: Writer, spool: Spool, request: Request, outcome: Outcome, skip: Callable[[Skipped], None]
+) -> None:
+    matching = Matching(spool, request, writer.committed(), writer.annotated)
+    matching.settle(skip)
+    outcome.replaced = matching.replaced
+    outcome.notes += matching.notes
+    for segment in writer.staged():
+        spool.ledger.add_staged(segment)
     if strangers := spool.ledger.staged_strangers():
         raise StoreError(
             f"{writer.folder} holds unfinished work on {strangers:,} documents that this corpus lacks or has "

@@ -18,14 +18,10 @@ def remove(folder: Path, ids: Sequence[str]) -> int:
     keys = np.array([digest(name) for name in ids], np.uint64)
     with writing(folder) as writer:
         manifest = read_manifest(folder)
-        held = [segment.numbers("parts", "key") for segment in writer.open_all(manifest.segments, manifest.settings)]
-        if missing := [ids[i] for i in np.flatnonzero(~np.isin(keys, np.concatenate(held))).tolist()]:
-            raise StoreError(f'{folder} has no document "{missing[0]}", so nothing was removed.')
-        segments: list[SegmentEntry] = []
-        for entry, own in zip(manifest.segments, held, strict=True):
-            gone = np.isin(own, keys)
-            if not gone.all():
-                segments += writer.merge([entry], manifest.settings, keys) if gone.any() else [entry]
+        held = np.concatenate([segment.numbers("parts", "key") for segment in writer.committed()])
+        if missing := np.flatnonzero(~np.isin(keys, held)).tolist():
+            raise StoreError(f'{folder} has no document "{ids[missing[0]]}", so nothing was removed.')
+        segments = writer.without(keys)
         if not (left := sum(entry.rows for entry in segments)):
             raise StoreError(f"That would leave {folder} empty. Delete the folder instead.")
         _commit(writer, segments)

@@ -22,6 +22,8 @@ class Request:
     words: Sequence[str] | str | Path | None = None
     precision: str | None = None
     append: bool = False
+    replace: bool = False
+    keep_both: bool = False
     restart: bool = False
     scheduler: str | None = None
     read: ReadOptions = field(default_factory=ReadOptions)
@@ -32,10 +34,12 @@ class Outcome:
     documents: int = 0
     occurrences: int = 0
     already_indexed: int = 0
+    replaced: int = 0
     resumed: int = 0
     seconds: float = 0.0
     skipped_count: int = 0
     skipped: list[Skipped] = field(default_factory=list)  # the first thousand
+    notes: list[str] = field(default_factory=list)
 
     def skip(self, skipped: Skipped) -> None:
         self.skipped_count += 1

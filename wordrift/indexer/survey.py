@@ -8,6 +8,7 @@ from pathlib import Path
 from wordrift.corpus.stream import Sources, read
 from wordrift.encoder.spec import Spec
 from wordrift.indexer.build import GPU_SHARD_WORDS, make_plan
+from wordrift.indexer.matching import Matching
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
 from wordrift.indexer.request import Observer, Request
@@ -32,7 +33,7 @@ def survey(sources: Sources, request: Request, observer: Observer) -> Iterator[t
         observer.stage("Reading the corpus")
         with open_spool(folder) as spool:
             spool.fill(read(sources, request.read, observer.skipped))
-            spool.check_ids(observer.skipped)
+            Matching(spool, request).settle(observer.skipped)
             todo, machine = spool.ledger.plan(), probing.result()
             shards = spool.shards(spool.ledger.todo(), GPU_SHARD_WORDS)
             runs = tuple(survey_shard(spec, settings, shard, folder / "segments") for shard, _ in shards)

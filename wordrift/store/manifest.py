@@ -49,12 +49,13 @@ class Settings(msgspec.Struct, frozen=True):
         return self.dimensions * (1 if self.code == "uint8" else 2)
 
 
-class Manifest(msgspec.Struct, frozen=True):
+class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     format: int
     version: Name  # new with every commit
     settings: Settings
     files: dict[Name, File]
     segments: tuple[SegmentEntry, ...]
+    annotated: tuple[str, ...] = ()  # the metadata columns that `annotate` has set
 
     def all_files(self) -> dict[str, File]:
         inner = {f"segments/{s.name}/{name}": file for s in self.segments for name, file in s.files.items()}

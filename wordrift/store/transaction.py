@@ -7,6 +7,7 @@ from pathlib import Path
 
 import filelock
 import msgspec
+import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.errors import StoreError
@@ -30,6 +31,7 @@ SEGMENT_BYTES = 1 << 30  # of codes
 SEGMENT_ROWS = 8_000_000
 _SMALL_SEGMENTS = 6  # appends may leave this many before they are merged
 _LOCK = "writer.lock"
+_JOURNAL = "staging/journal.json"
 
 
 class Journal(msgspec.Struct):
@@ -61,16 +63,29 @@ class Writer:
             for entry in entries
         ]
 
+    def committed(self) -> list[Segment]:
+        return self.open_all(self.manifest.segments, self.manifest.settings) if self.manifest else []
+
+    def staged(self) -> Iterator[Segment]:
+        """One at a time, since there may be hundreds."""
+        if self.journal:
+            for entry in (*self.journal.segments, *self.journal.runs):
+                yield from self.open_all([entry], self.journal.settings)
+
+    @property
+    def annotated(self) -> tuple[str, ...]:
+        return self.manifest.annotated if self.manifest else ()
+
     def make_folders(self) -> None:
         for folder in (self.segment_folder, self.run_folder, self.scratch):
             folder.mkdir(parents=True, exist_ok=True)
 
     def save(self, journal: Journal) -> None:
-        disk.replace(self.staging / "journal.json", msgspec.json.encode(journal))
+        disk.replace(self.folder / _JOURNAL, msgspec.json.encode(journal))
         self.journal = journal
 
     def discard_journal(self) -> None:
-        (self.staging / "journal.json").unlink(missing_ok=True)
+        (self.folder / _JOURNAL).unlink(missing_ok=True)
         self.journal = None
 
     def add_run(self, journal: Journal, run: SegmentEntry) -> None:
@@ -83,13 +98,30 @@ class Writer:
             self.save(journal)
 
     def finish(self, journal: Journal) -> None:
+        """Commit the journal's documents, in place of any that have their ids."""
         for runs in _groups(journal.runs, journal.settings):
             self._seal(journal, runs)
-        segments = [*(self.manifest.segments if self.manifest else ()), *journal.segments]
+        new_keys = [segment.numbers("parts", "key") for segment in self.open_all(journal.segments, journal.settings)]
+        segments = [*self.without(np.concatenate(new_keys)), *journal.segments]
+        if not any(entry.rows for entry in segments):
+            raise StoreError(f"That would leave {self.folder} without a word.")
         small = [entry for entry in segments if entry.rows < _capacity(journal.settings) // 4]
         if len(small) > _SMALL_SEGMENTS:
             segments = [entry for entry in segments if entry not in small] + self.merge(small, journal.settings)
-        self.commit(Manifest(FORMAT, journal.version, journal.settings, journal.files, tuple(segments)))
+        self.commit(Manifest(FORMAT, journal.version, journal.settings, journal.files, tuple(segments), self.annotated))
+
+    def without(self, keys: Array) -> list[SegmentEntry]:
+        """The committed segments, rewritten where they hold these documents. Nothing is committed."""
+        if self.manifest is None:
+            return []
+        entries = []
+        for segment in self.committed():
+            is_dropped = np.isin(segment.numbers("parts", "key"), keys)
+            if not is_dropped.any():
+                entries.append(segment.entry)
+            elif not is_dropped.all():
+                entries += self.merge([segment.entry], self.manifest.settings, keys)
+        return entries
 
     def merge(
         self, entries: Sequence[SegmentEntry], settings: Settings, without: Array | None = None
@@ -134,7 +166,7 @@ class Writer:
             disk.remove(self.run_folder / run.name)
 
     def _read_journal(self) -> Journal | None:
-        path = self.staging / "journal.json"
+        path = self.folder / _JOURNAL
         try:
             return msgspec.json.decode(path.read_bytes(), type=Journal) if path.exists() else None
         except msgspec.DecodeError as error:
@@ -144,16 +176,14 @@ class Writer:
 @contextmanager
 def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
     """Hold the index's lock. A folder that this call created is removed if nothing came of it."""
-    ours = (folder / _LOCK).exists()
-    if not (create and (ours or not folder.exists() or (folder.is_dir() and not any(folder.iterdir())))):
+    if not (create and _is_vacant_or_unfinished(folder)):
         if create and not (folder / MANIFEST).exists():
             raise StoreError(f"{folder} exists and is not an index, so it is left alone. Choose another --out.")
         open_snapshot(folder)
-    is_new = not folder.exists()
+    is_new, is_fruitless = not folder.exists(), False
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / _LOCK, timeout=0):
-            (folder / _LOCK).touch()
             _refuse_links(folder)
             writer = Writer(folder)
             if writer.manifest is None and writer.journal is None and any(writer.segment_folder.glob("*")):
@@ -165,28 +195,33 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
                 # An error may have struck between a write and our note of it: trust only the disk.
                 writer = Writer(folder)
                 writer.sweep()
-                if writer.manifest is None and writer.journal is None:
-                    with suppress(OSError):
-                        _remove_empty(folder, is_new)
+                if is_fruitless := writer.manifest is None and writer.journal is None:
+                    disk.remove(writer.segment_folder)
+                    (folder / "tuning.safetensors").unlink(missing_ok=True)
     except filelock.Timeout:
         raise StoreError(f"Another wordrift is writing to {folder}. Wait for it to end; reading is fine.") from None
     except OSError as error:
         advice = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
         raise StoreError(f"Writing {folder} failed: {error}. {advice} and rerun; finished work is kept.") from error
+    finally:
+        if is_fruitless:  # only now, because Windows cannot delete a lock that is held
+            with suppress(OSError):
+                (folder / _LOCK).unlink(missing_ok=True)
+                if is_new:
+                    folder.rmdir()
+
+
+def _is_vacant_or_unfinished(folder: Path) -> bool:
+    """A killed writer leaves its lock. One that stopped in good order leaves its journal, but on Windows no lock."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return (folder / _LOCK).exists() or (folder / _JOURNAL).exists() or not any(folder.iterdir())
 
 
 def _refuse_links(folder: Path) -> None:
     for name in ("segments", "staging", "staging/runs"):
         if (folder / name).is_symlink():
             raise StoreError(f"{folder / name} is a link. A writer clears that folder, so it must be a real one.")
-
-
-def _remove_empty(folder: Path, is_new: bool) -> None:
-    disk.remove(folder / "segments")
-    for path in (*folder.glob("tuning.safetensors"), folder / _LOCK):
-        path.unlink()
-    if is_new:
-        folder.rmdir()
 
 
 def _capacity(settings: Settings) -> int:
