@@ -27,7 +27,7 @@ from wordrift.training.senses.replacement import replaced_copies
 
 LONGEST_SENTENCE = 192  # pieces; attention over longer ones costs more than they teach
 LAYER_RATE = 5e-4
-WORD_RATE = 5e-4
+WORD_RATE = 1.5e-4  # Adam takes long steps on a row that is seldom seen
 HEAD_RATE = 5e-4
 SENSE_WEIGHT = 0.03
 HEAD_FITTING_BATCHES = 8
