@@ -7,18 +7,28 @@ from functools import cache
 import regex
 
 from wordrift.corpus.model import Span
-from wordrift.corpus.text.spelling import INVISIBLE, LINE_BREAK_HYPHEN, normalise
+from wordrift.corpus.text.addresses import with_letters_for_addresses
+from wordrift.corpus.text.markup import may_hold_markup, without_markup
+from wordrift.corpus.text.spelling import (
+    INVISIBLE,
+    LINE_BREAK_HYPHEN,
+    STAND_IN_APOSTROPHES,
+    normalise,
+    settle_joints,
+)
 
 # Text in these ranges needs no Unicode properties, and `re` reads it faster than `regex`.
 _BEYOND_LATIN = re.compile("[^\x00-\u024f\u2000-\u206f\u20ac]")
 _LATIN_LETTERS = "A-Za-zªµºÀ-ÖØ-öø-\u024f"
-_LATIN_NUMBERS = "0-9²³¹¼-¾"
+_LATIN_NUMBERS = "0-9¼-¾"
+_RAISED_DIGITS = "¹²³⁰⁴-⁹"  # mostly the marks of footnotes, so never part of another word
 
 # Scripts written without spaces: each character, with its marks, is a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _MARKS = r"[\p{M}--[\ufe0e\ufe0f\u20e3]]"  # less those that turn a digit into an emoji
 
 _APOSTROPHE = "['’]"
+_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(STAND_IN_APOSTROPHES, "'"))
 _ELIDED = {
     "fr": "[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu",
     "ca": "[dlmnst]",
@@ -27,16 +37,32 @@ _ELIDED = {
 
 
 def word_spans(text: str, language: str = "en") -> list[Span]:
-    """Where the words are. Numbers are words; punctuation and emoji are not."""
-    latin = text.isascii() or not _BEYOND_LATIN.search(text)
-    return list(map(re.Match.span if latin else regex.Match.span, _pattern(language, latin).finditer(text)))
+    """Where the words are. Numbers and addresses are words; punctuation, markup and emoji are not."""
+    running = without_markup(text)
+    spans = plain_word_spans(with_letters_for_addresses(settle_joints(running.text)), language)
+    return spans if running.text is text else [running.original_span(*span) for span in spans]
+
+
+def plain_word_spans(text: str, language: str) -> list[Span]:
+    """Like `word_spans`, in text that is past its first steps."""
+    if text.isascii() or not _BEYOND_LATIN.search(text):
+        return list(map(re.Match.span, _pattern(language, latin=True).finditer(text)))
+    return list(map(regex.Match.span, _pattern(language, latin=False).finditer(text)))
 
 
 def word_key(form: str) -> str:
     """Lower case and not case-folded, because Maße is not Masse."""
     if form.isascii() and form.isalnum():
         return form.lower()
-    return unicodedata.normalize("NFC", normalise(form)[0].lower())
+    running = without_markup(form).text if may_hold_markup(form) else form
+    plain = normalise(running.translate(_ONE_APOSTROPHE))[0]
+    # Python's lower case of Turkish İ keeps the dot as a mark of its own.
+    return unicodedata.normalize("NFC", plain.replace("İ", "i").lower()) or form
+
+
+def format_1_key(form: str) -> str:
+    """The key that a format 1 index gave the form, where `word_key` may now give a plainer one."""
+    return unicodedata.normalize("NFC", normalise(form, variants=False)[0].lower())
 
 
 def base_language(language: str) -> str:
@@ -51,7 +77,7 @@ def _pattern(language: str, latin: bool) -> "re.Pattern[str]":
         return re.compile(_grammar(base_language(language), letter, lettered, first, inner))
     letter = rf"[\p{{L}}--[{_UNSPACED}ℹ]]"
     lettered = f"[{letter}{_MARKS}]"
-    first = rf"[{letter}\p{{N}}--\p{{Han}}]"
+    first = rf"[{letter}\p{{N}}--[\p{{Han}}{_RAISED_DIGITS}]]"
     grammar = _grammar(base_language(language), letter, lettered, first, f"[{first}{_MARKS}]")
     unspaced = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]{_MARKS}*"
     compiled: re.Pattern[str] = regex.compile(f"{grammar}|{unspaced}", regex.V1)
@@ -80,4 +106,5 @@ def _grammar(language: str, letter: str, lettered: str, first: str, inner: str) 
         before = f"(?i:{_ELIDED[language]}){_APOSTROPHE}|"
     initials = rf"(?<={letter})(?<!{inner}.)(?:\.{letter}(?!{inner}))+\.?"  # U.S., e.g.
     joint = f"(?=[-‐‑¬⸗{INVISIBLE}.,·״׳'’])(?:{initials}|(?:{'|'.join(joints)}){inner}++)"
-    return f"{before}{first}{inner}*+(?:{joint})*{after}"
+    plain = rf"{first}{inner}*+(?![-‐‑¬⸗{INVISIBLE}·״׳'’]|[.,]\S)"  # most words, at half the cost
+    return f"{plain}|{before}{first}{inner}*+(?:{joint})*{after}|[{_RAISED_DIGITS}]+"
