@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +91,7 @@ def compact(index: Place) -> tuple[int, int]:
 def split_reading(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     """The options that say how to read a corpus, and the rest."""
     rest = dict(options)
-    reading = {field.name: rest.pop(field.name) for field in fields(ReadOptions) if field.name in rest}
+    reading = {field.name: rest.pop(field.name) for field in ReadOptions.flags() if field.name in rest}
     dates = reading.pop("date", None) or ()
     return ReadOptions(date=(dates,) if isinstance(dates, str) else tuple(dates), **reading), rest
 

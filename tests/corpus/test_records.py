@@ -123,12 +123,11 @@ def test_a_truncated_array_is_an_error(tmp_path):
         documents(write(tmp_path, "a.json", json.dumps(OBJECTS)[:-1]))
 
 
-@pytest.mark.parametrize("content", ["Привет, товарищи".encode("cp1251"), "café ".encode() + b"caf\xe9"])
-def test_other_encodings_are_not_guessed(tmp_path, content):
-    path = write(tmp_path, "1905.txt", content)
-    with pytest.raises(CorpusError, match="--encoding"):
-        documents(path)
-    assert documents(path, encoding="cp1251")[0].text == content.decode("cp1251")
+def test_columns_that_differ_only_in_case_are_both_kept(tmp_path):
+    found = documents(write(tmp_path, "a.csv", "year,Genre,genre,text\n1905,news,sport,A\n1906,,law,B\n"))
+    assert [d.metadata for d in found] == [{"genre": "news", "genre 2": "sport"}, {"genre 2": "law"}]
+    found = documents([{"year": 1905, "Genre": "news", "text": "A"}, {"year": 1905, "genre": "law", "text": "B"}])
+    assert [d.metadata for d in found] == [{"genre": "news"}, {"genre": "law"}]
 
 
 def test_every_row_is_read_or_reported(tmp_path):

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -165,6 +164,6 @@ reading = together(
             multiple=field.default == (),
             help=field.metadata["help"],
         )
-        for field in fields(ReadOptions)
+        for field in ReadOptions.flags()
     )
 )

@@ -1,12 +1,12 @@
 """One file of a corpus as bytes or text, whatever its compression and encoding."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
 import os
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,30 +15,29 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
-from wordrift.corpus import limits
+from wordrift.corpus import encodings, limits
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.errors import CorpusError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 BLOCK = 1 << 16
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b\x08": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
+    # Reddit's dumps ask for the largest window, 2 GB. Only as much of it is used as has been unpacked.
+    b"\x28\xb5\x2f\xfd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz)$", re.I)
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)
 _SUFFIX = re.compile(r"\.[A-Za-z][\w-]{0,7}$")
 _START = 8192
-# In order of preference. Any further single-byte encoding would fit the same bytes, and be a guess.
-_ENCODINGS = ["utf_8", "cp1252"]
-# UTF-32's mark comes first, because it starts with UTF-16's.
-_MARKS = {"utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)}
 _ENCODING_SEARCH_BYTES = 64_000_000
-_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
-# Whole words of accented letters are another script; the rest are UTF-8 letters and quotes.
-_NOT_WINDOWS_1252 = re.compile(rb"[\xc0-\xff]{5}|(?:[\x81-\x83][\x9f-\xf1]){3}|\xc3[\xa0-\xbc]|\xe2\x80[\x90-\x9d]")
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
-_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _NOT_TEXT = "it is a binary file, not text (UTF-16 with no byte-order mark needs --encoding utf-16-le)"
 
 
@@ -54,6 +53,8 @@ class CorpusFile:
     given_encoding: str | None = None
     id: str = ""  # the end of its path, which stays the same when the corpus moves
     folders: tuple[str, ...] = ()  # those whose names may date it, outermost first
+    language: str | None = None  # if the user names it
+    detected_encoding: str | None = None  # once it has been read, if it is not UTF-8 and states none
 
     @classmethod
     def at(cls, path: Path, encoding: str | None = None) -> "CorpusFile":
@@ -89,7 +90,7 @@ class CorpusFile:
                 else:
                     with opener(raw) as unpacked:
                         yield io.BufferedReader(_Bounded(unpacked, raw, self.label), BLOCK)
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        except (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
             raise CorpusError(f"{self.label} cannot be read: {getattr(error, 'strerror', 0) or error}.") from None
 
     @contextmanager
@@ -101,13 +102,15 @@ class CorpusFile:
     def text(self) -> Iterator[IO[str]]:
         """Every kind of line end reads as a line feed."""
         encoding = self.encoding
-        with self.binary() as stream, io.TextIOWrapper(stream, encoding) as decoded:
+        # Windows itself reads past the five bytes that its Western code page leaves undefined.
+        errors = "replace" if encoding == "cp1252" else "strict"
+        with self.binary() as stream, io.TextIOWrapper(stream, encoding, errors) as decoded:
             try:
                 yield decoded
             except UnicodeError:
-                raise CorpusError(
-                    f"{self.label} is not {encoding} throughout. Name its encoding with --encoding."
-                ) from None
+                name = encoding.removesuffix("-sig")
+                message = f"{self.label} is not {name} throughout. Name its encoding with --encoding."
+                raise CorpusError(message) from None
 
     def blocks(self) -> Iterator[str]:
         with self.text() as stream:
@@ -141,55 +144,33 @@ class CorpusFile:
 
     @cached_property
     def encoding(self) -> str:
-        declared = _XML_ENCODING.match(self.first_bytes)
-        marked = next((name for name, marks in _MARKS.items() if self.first_bytes.startswith(marks)), None)
-        name = self.given_encoding or marked or (declared[1].decode() if declared else self._likely_encoding())
-        try:
-            "".encode(name)
-            name = codecs.lookup(name).name
-        except LookupError:
-            raise CorpusError(f'{self.label}: "{name}" is not an encoding. Try --encoding utf-8.') from None
+        stated = self.given_encoding or encodings.stated_encoding(self.first_bytes)
+        name = encodings.codec_name(stated or "utf-8")
+        if name is None:
+            raise CorpusError(f'{self.label}: "{stated}" is not an encoding of text files. Try --encoding utf-8.')
         if not name.startswith(("utf-16", "utf-32")):
             self._require_text()
+        if not stated and not encodings.is_utf8(sample := self._sample_beyond_ascii()):
+            self.detected_encoding = encodings.detect_encoding(sample, self.language)
+            name = encodings.codec_name(self.detected_encoding) or name
         return "utf-8-sig" if name == "utf-8" else name
 
     def _require_text(self) -> None:
-        start = self.first_bytes
+        start = self.first_bytes.replace(b"\t\0", b"\t")  # COHA writes NUL in an empty cell
         controls = len(start) - len(start.translate(None, _CONTROLS))
         if start.startswith(b"%PDF-") or controls > max(2, len(start) // 50):
             raise UnusableFileError(self.label, _NOT_TEXT)
 
-    def _likely_encoding(self) -> str:
-        from charset_normalizer import from_bytes
-
-        sample = self._telling_bytes()
-        # With no bar on odd-looking text, any encoding that decodes the sample is a match.
-        matches = from_bytes(
-            sample,
-            1,
-            32,
-            threshold=1e9,
-            cp_isolation=_ENCODINGS,
-            preemptive_behaviour=False,
-            enable_fallback=False,
-        )
-        name = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-        if name is None or (name == "cp1252" and _NOT_WINDOWS_1252.search(sample)):
-            self._require_text()
-            raise CorpusError(
-                f"{self.label} is not UTF-8, UTF-16 or Windows-1252 throughout. Name its encoding with --encoding."
-            )
-        return name
-
-    def _telling_bytes(self) -> bytes:
-        """The first block that is more than ASCII, without a character that its end cuts in two."""
+    def _sample_beyond_ascii(self) -> bytes:
+        """The first stretch that can show the encoding. It is cut at white space, so within no character."""
         with self.binary() as stream:
             for _ in range(_ENCODING_SEARCH_BYTES // BLOCK):
                 block = stream.read(BLOCK)
-                if len(block) < BLOCK:
-                    return block
                 if not block.isascii():
-                    return (block + stream.read(BLOCK)).rstrip(_CONTINUATIONS)[:-1]
+                    block += stream.read(BLOCK)
+                    return block if len(block) < 2 * BLOCK else block.rsplit(None, 1)[0]
+                if len(block) < BLOCK:
+                    break
         return b""
 
 

@@ -1,6 +1,6 @@
 """What every reader produces and the indexer consumes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ PART_CHARACTERS = 50_000
 class Date(NamedTuple):
     """The first and last day that a document may be from, each as year * 10000 + month * 100 + day.
 
+    Years BCE are negative, and there is no year 0: -44 is 44 BCE. Floor division by 10000 gives the year.
     A period that has only a label gets its ordinal as the year, and its name as `period` in the metadata.
     """
 
@@ -24,6 +25,31 @@ class Date(NamedTuple):
     @classmethod
     def years(cls, first: int, last: int) -> "Date":
         return cls(first * 10000 + 101, last * 10000 + 1231, "year" if first == last else "range")
+
+    def __str__(self) -> str:
+        """As users read it, and as `parse_date` reads it back."""
+        year, month_and_day = divmod(self.first, 10000)
+        month, day = divmod(month_and_day, 100)
+        if self.precision not in ("day", "month"):
+            return years_text(year, self.last // 10000)
+        text = f"{abs(year):04}-{month:02}" + (f"-{day:02}" if self.precision == "day" else "")
+        return f"{text} BCE" if year < 0 else text
+
+
+def years_text(first: int, last: int) -> str:
+    """1905, 1810-1860, 44 BCE, 100-44 BCE or 27 BCE-14 CE."""
+    if first < 0 <= last:
+        return f"{-first} BCE-{last} CE"
+    text = str(abs(first)) if first == last else f"{abs(first)}-{abs(last)}"
+    return f"{text} BCE" if first < 0 else text
+
+
+class Origin(NamedTuple):
+    """How a file was read, so that `index` can say it."""
+
+    dated_by: str  # such as 'the column "year"'
+    date_as_written: str = ""  # in the file's first document
+    detected_encoding: str | None = None
 
 
 class Token(NamedTuple):
@@ -51,11 +77,15 @@ class Document:
     offset: int = 0
     sentences: list[Span] | None = None  # where the source gives its own bounds
     tokens: list[TokenFields] | None = None  # where the source gives its own words: only these are indexed
+    origin: Origin | None = None
 
 
 class Skipped(NamedTuple):
     source: str
     reason: str
+
+
+Skip = Callable[[Skipped], None]
 
 
 class Sentence(NamedTuple):

@@ -10,8 +10,7 @@ from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.detect import RECORD_SUFFIXES, recognise
 from wordrift.corpus.formats.dispatch import file_records
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.tables import Skip
-from wordrift.corpus.model import Skipped
+from wordrift.corpus.model import Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from wordrift.corpus.dates.external import Dater, date_rules
+from wordrift.corpus.dates.names import NameDates
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.dispatch import file_documents
 from wordrift.corpus.formats.tabular import objects
 from wordrift.corpus.formats.tabular.cells import cell_text, tidy
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
-from wordrift.corpus.formats.tabular.tables import Skip
 from wordrift.corpus.formats.wug import is_uses_file
 from wordrift.corpus.limits import UnusableFileError
-from wordrift.corpus.model import Date, Document, Skipped
+from wordrift.corpus.model import Date, Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.parts import divide, storable
 from wordrift.corpus.sidecars import find_catalogues
@@ -47,7 +47,7 @@ def read(sources: Sources, options: ReadOptions, skip: Skip) -> Iterator[Documen
     if first is None and not first_skipped:
         raise CorpusError("The corpus is empty.")
     if first is None:
-        others = f" Nothing else could be read either ({count - 1:,} more skipped)." * (count > 1)
+        others = f" Nothing else could be read either ({count - 1:,} more skipped)." if count > 1 else ""
         raise CorpusError(f"{first_skipped[0].source}: {first_skipped[0].reason}.{others}")
     yield first
     yield from documents
@@ -105,10 +105,11 @@ def _own(document: Document, source: str, skip: Skip) -> Iterator[Document]:
 
 def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iterator[Document]:
     with ExitStack() as scratch:
-        groups = [_without_wug_extras(group, skip) for group in find_files(paths, options.encoding, scratch)]
+        groups = [_without_wug_extras(group, skip) for group in find_files(paths, options, scratch, skip)]
         files = list({file.location: file for group in groups for file in group}.values())
         rules = date_rules(options, files)
         tables, entries = find_catalogues(paths, files, options, skip)
+        names = NameDates([file for file in files if file.location not in tables], options)
         # Taken off the list one by one, since each keeps its first bytes.
         del groups
         files.reverse()
@@ -117,9 +118,17 @@ def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iter
             if file.location in tables:
                 continue
             try:
-                yield from file_documents(file, Dater(file, rules, entries, options), options, skip)
+                yield from _with_origins(file, Dater(file, rules, entries, names, options), options, skip)
             except UnusableFileError as error:
                 skip(Skipped(error.source, error.reason))
+
+
+def _with_origins(file: CorpusFile, dater: Dater, options: ReadOptions, skip: Skip) -> Iterator[Document]:
+    for document in file_documents(file, dater, options, skip):
+        document.origin = document.origin or dater.origin
+        if file.detected_encoding:
+            document.origin = document.origin._replace(detected_encoding=file.detected_encoding)
+        yield document
 
 
 def _without_wug_extras(files: list[CorpusFile], skip: Skip) -> list[CorpusFile]:

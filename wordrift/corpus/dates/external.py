@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from wordrift.corpus.catalogue import COHA_NAME, Entry, file_keys
-from wordrift.corpus.dates.parse import PRINT_ERA, dates_in_name, is_date_name, narrowest, parse_date
+from wordrift.corpus.dates.column import DateColumn, Heading
+from wordrift.corpus.dates.names import NameDates
+from wordrift.corpus.dates.parse import AS_WRITTEN, parse_date
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.limits import UnusableFileError
-from wordrift.corpus.model import Date
+from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
-
-_NESTED = re.compile(r"/(\d{4}/\d\d/\d\d)/")
 
 
 @dataclass(frozen=True)
@@ -36,48 +36,77 @@ class DateRule:
 
 def date_rules(options: ReadOptions, files: Sequence[CorpusFile]) -> list[DateRule]:
     """Those that cover the fewest files come first, so that an exception holds wherever it is given."""
-    rules = []
-    sizes: dict[DateRule, int] = {}
+    patterns = [given.rpartition("=")[0].strip() or "*" for given in options.date]
+    values = [given.rpartition("=")[2].strip() for given in options.date]
     labels: dict[str, int] = {}
-    for given in options.date:
-        pattern, _, value = (side.strip() for side in given.rpartition("="))
+    sizes: dict[DateRule, int] = {}
+    for given, pattern, value, date in zip(options.date, patterns, values, _given_dates(values, options), strict=True):
         if not value:
             raise CorpusError(f'--date "{given}" has no date. Write FILE=1810-1860 or FILE=early.')
-        date = None if len(value) < 3 else parse_date(value, options.date_order, options.century)
         if date is None and re.fullmatch(r"[\d\W]{4,}", value):
             raise CorpusError(f'--date "{given}": "{value}" is not a date.')
         if date is None:
-            year = Date.years(*[labels.setdefault(value, len(labels) + 1)] * 2)
-            rules.append(DateRule(pattern or "*", year._replace(precision="label"), value))
+            ordinal = labels.setdefault(value, len(labels) + 1)
+            rule = DateRule(pattern, Date.years(ordinal, ordinal)._replace(precision="label"), value)
         else:
-            rules.append(DateRule(pattern or "*", date, None))
-        sizes[rules[-1]] = sum(map(rules[-1].covers, files))
-        if not sizes[rules[-1]]:
+            rule = DateRule(pattern, date, None)
+        sizes[rule] = sum(map(rule.covers, files))
+        if not sizes[rule]:
             raise CorpusError(f'--date "{given}" names no file of the corpus.')
-    if labels and any(rule.label is None for rule in rules):
+    if labels and any(rule.label is None for rule in sizes):
         raise CorpusError(f'--date mixes dates with labels such as "{next(iter(labels))}". Use one kind.')
-    return sorted(rules, key=sizes.__getitem__)
+    return sorted(sizes, key=sizes.__getitem__)
+
+
+def _given_dates(values: list[str], options: ReadOptions) -> list[Date | None]:
+    """None for a label. A number is the year as it stands, but 1, 2, 3 only count the periods."""
+    distinct = list(dict.fromkeys(values))
+    if distinct == [str(number) for number in range(1, len(distinct) + 1)]:
+        return [None] * len(values)
+    column = DateColumn(lambda: values, replace(options, date_form=options.date_form or "years"), Heading.CHOSEN)
+    century = AS_WRITTEN if options.century is None else options.century
+    return [
+        parse_date(value, century=century) if re.fullmatch(r"-?\d{1,2}", value) else column.parse(value)
+        for value in values
+    ]
 
 
 class Dater:
     """What is known about one file without reading it."""
 
     def __init__(
-        self, file: CorpusFile, rules: Sequence[DateRule], entries: Mapping[str, Entry], options: ReadOptions
+        self,
+        file: CorpusFile,
+        rules: Sequence[DateRule],
+        entries: Mapping[str, Entry],
+        names: NameDates,
+        options: ReadOptions,
     ) -> None:
-        self._file, self._entries, self._options = file, entries, options
+        self._file, self._entries, self._names, self._options = file, entries, names, options
         self._rule = next((rule for rule in rules if rule.covers(file)), None)
         self._entry = next(filter(None, map(entries.get, file_keys(file))), None) if entries else None
         self._coha = COHA_NAME.fullmatch(file.stem)
         self.given = self._rule.date if self._rule else None
+        self.origin = Origin("--date" if self.given else "the files' own headers")  # of the latest date
 
     def date(self, inside: Date | None = None, key: str | None = None) -> Date | None:
         """`inside` is the date that the document itself gives, and `key` its id within the file."""
+        if self.given:
+            return self.given
+        if inside:
+            self.origin = Origin("the files' own headers")
+            return inside
         entry = self._entry_for(key)
-        if date := self.given or inside or (entry and entry.date()):
+        if entry and (date := entry.date()):
+            self.origin = entry.dates.origin(entry.record, " of the metadata table")
             return date
         # The table outranks the name even where it says "unknown": 1984.txt may be a title.
-        return None if entry and entry.has_date_text and self._options.date_pattern is None else self._from_path()
+        if entry and entry.has_date_text and self._options.date_pattern is None:
+            return None
+        self.origin = Origin("the names of files and folders")
+        if self._coha and self._options.date_pattern is None:
+            return parse_date(self._coha[2])
+        return self._names.of(self._file)
 
     def lists_documents(self) -> bool:
         """Whether the metadata table has rows for ids inside the file, and none for the file itself."""
@@ -91,6 +120,8 @@ class Dater:
     def undated(self) -> UnusableFileError:
         if (entry := self._entry) and entry.has_date_text:
             return UnusableFileError(self._file.label, f"in {entry.source}, {entry.dates.why_not(entry.record)}")
+        if reason := self._names.why_not(self._file):
+            return UnusableFileError(self._file.label, f"it has no date: {reason}; or use --date or --metadata-table")
         return UnusableFileError(
             self._file.label, "it has no date; put the year in its name, or use --date or --metadata-table"
         )
@@ -105,35 +136,3 @@ class Dater:
 
     def _entry_for(self, key: str | None) -> Entry | None:
         return (self._entries.get(key.lower()) if key else None) or self._entry
-
-    def _from_path(self) -> Date | None:
-        file = self._file
-        if self._options.date_pattern is not None:
-            return self._from_pattern(self._options.date_pattern)
-        if self._coha:
-            return parse_date(self._coha[2])
-        dates = dates_in_name(file.stem)
-        # A folder such as export_2024 dates only the files that nothing nearer dates.
-        for folder in reversed(file.folders):
-            if is_date_name(folder) or not dates:
-                dates += dates_in_name(folder)
-        if nested := _NESTED.search("/".join(["", *file.folders, ""])):
-            dates += filter(None, [parse_date(nested[1])])
-        dates = [date for date in dates if date.first >= PRINT_ERA] or dates
-        if not dates:
-            return None
-        if date := narrowest(dates):
-            return date
-        years = " or ".join(dict.fromkeys(str(date.first // 10000) for date in dates))
-        raise CorpusError(
-            f"{file.label}: by its path it may be from {years}. "
-            r"Say where the date is, as in --date-pattern '(\d{4})\.txt', or use --metadata-table."
-        )
-
-    def _from_pattern(self, pattern: str) -> Date | None:
-        try:
-            found = re.search(pattern, "/".join([*self._file.folders, self._file.name]))
-        except re.error as error:
-            raise CorpusError(f"--date-pattern is not a regular expression: {error}.") from None
-        value = found and found[min(1, found.re.groups)]
-        return parse_date(value, self._options.date_order, self._options.century) if value else None

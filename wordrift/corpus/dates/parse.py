@@ -1,249 +1,133 @@
-"""Dates as people, catalogues and spreadsheets write them."""
+"""One date, as people, catalogues and spreadsheets write it."""
 
-import datetime
 import re
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
-from itertools import islice
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
+from wordrift.corpus.dates.months import months_named, plain_words
 from wordrift.corpus.model import Date
 from wordrift.errors import CorpusError
 
-FIRST_YEAR, LAST_YEAR = 100, 2100
-PRINT_ERA = 1450_0000
-
-# English, Italian, French, German, Spanish and Dutch.
-_MONTH_NAMES = (
-    "january gennaio janvier januar jänner enero januari",
-    "february febbraio février fevrier februar febrero februari",
-    "march marzo mars märz mrz maart",
-    "april aprile avril abril",
-    "may maggio mai mayo mei",
-    "june giugno juin juni junio",
-    "july luglio juillet juli julio",
-    "august agosto août aout augustus",
-    "september settembre septembre septiembre",
-    "october ottobre octobre oktober octubre",
-    "november novembre noviembre",
-    "december dicembre décembre decembre dezember diciembre",
-)
-_MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, len(name))
-    if name[:length] != "jui"
-}
+LAST_YEAR = 2100
+PRINT_ERA = 1450
+AS_WRITTEN = 0  # the century in which 62 is the year 62
+_LONGEST_DATE = 80  # characters
 _DAYS_IN_MONTH = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)  # Julian leap days are not ours
 
 _NOISE = re.compile(
     r"[\[\]()~©]|(?<=\d{4})\?|\b(?:circa|about|approx|around|ca|c)(?:\.|\b|(?=\d))"
     r"|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?,?"
     r"|\b(?:the|of|de|spring|summer|autumn|fall|winter|early|mid|late|q[1-4])\b-?"
+    r"|(?<=\d{4}) ?(?:г|года?|р|r|roku)\b\.?"  # "year", which follows it in Slavic languages
 )
 _TIME = re.compile(
     r"(?:t|,?\s+(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
     r"\s*(?:[a-z]{1,4}\b)?\s*(?:[+-]\d\d:?(?:\d\d)?\b)?"
 )
-_NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
+_BEFORE_ERA = re.compile(
+    r"(?<![^\W\d_])(?:b\.? ?c\.?(?:e\.?)?|v\. ?chr\.?|a\. ?c\.?|av\.? j\.?-?c\.?|до н\. ?э\.?)(?![^\W\d_])"
+)
+_COMMON_ERA = re.compile(r"(?<![^\W\d_])(?:a\.?d\.?|c\.?e\.?|n\. ?chr\.?|d\. ?c\.?|apr?\.? j\.?-?c\.?)(?![^\W\d_])")
+# Two marks of the era stand in for their many spellings. Neither is a letter, so neither reads as a month.
+_BCE, _CE = "\x01", "\x02"
+_NEGATIVE = re.compile(r"[-−](\d{1,4}(?:-\d\d){0,2})(?:\.0)?")
+MISSING_NUMBERS = frozenset([0, -1, -9, -99, -999, -9999, 9999, 99999])  # what tables write for "unknown"
+
 _YEAR = re.compile(r"(\d{4})(?:[.,]\d+)?|([12])[,. ](\d{3})")
 _WITH_HOUR = re.compile(r"[12]\d{3}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?")  # 190503141230
-_PAIRS = re.compile(r"(\d\d)(\d\d)(\d\d)")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/._ ](\d\d?)(?:[-/._ ](\d\d?))?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/._ ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/._ ]|\. )(\d\d?)(?:(?:[-/._ ]|\. )(\d\d?))?")
+YEAR_LAST = re.compile(r"(\d\d?)([-/._ ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+YEAR_AND_PAIR = re.compile(r"(\d{4})[-/](\d\d)")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
+_EAST_ASIAN = re.compile(r"(?P<year>\d{4}) ?[年년](?: ?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号號일]\D*)?)?")
+_VIETNAMESE = re.compile(r"(?:\D*(?P<day>\d\d?) )?(?:tháng|thg) (?P<month>\d\d?),? (?:năm )?(?P<year>\d{4})")
 _DECADE = re.compile(r"(\d{3})(?:0['’]?s|0er|[-x?u_])")
+HUNDREDS = re.compile(r"(?<!\d)(1\d|20)00['’]?s\b")
 _CENTURY = re.compile(r"(\d\d)[-x?u_]{2}|(\d\d?)(?:st|nd|rd|th)[ -]century")
 _RANGE_SIGN = re.compile(r"\s*(?:[-–—/_]+|\.\.|\bto\b)\s*")
-_WORD_OR_NUMBER = re.compile(r"(\d+)(?:st|nd|rd|th|er|º)?|([^\W\d_]+)")
-_IN_NAME = re.compile(
-    r"(?<!\d)(?:\d{4}[-–_]\d{4}|\d{4}[-_.]\d\d[-_.]\d\d"
-    r"|(?P<loose>\d\d?[-_.]\d\d?[-_.])\d{4}|\d{8}|\d{3}0s|\d{4})(?!\d)"
-)
-_HASH = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f]+\d+[a-f])[\da-f]{12,}", re.I)
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|o|-?го)\b")
 
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
-_UNIX_EPOCH = datetime.date(1970, 1, 1)
-_LAST_SERIAL = 73_415  # the end of LAST_YEAR
-_SURVEYED_NUMBERS = 1000
+DATE_IN_NAME = re.compile(
+    r"(?<!\d)(?:\d{4}[-–_]\d{4}|\d{4}[-_.]\d\d[-_.]\d\d"
+    r"|(?P<day_and_month>\d\d?[-_.]\d\d?[-_.])\d{4}|\d{8}|\d{3}0s|\d{4})(?!\d)"
+)
+HASH = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\d*[a-f]+\d+[a-f])[\da-f]{12,}", re.I)
 
 
 class AmbiguousDateError(CorpusError):
     """A value with more than one reading. The message names the option that settles it."""
 
 
+class _Style(NamedTuple):
+    order: str | None
+    century: int | None
+    form: str | None
+    languages: frozenset[str]
+
+
 @lru_cache(maxsize=1 << 14)
-def parse_date(value: str, order: str | None = None, century: int | None = None) -> Date | None:
-    """None for what is not a date."""
-    if len(value) > 80:
+def parse_date(
+    value: str,
+    order: str | None = None,
+    century: int | None = None,
+    form: str | None = None,
+    languages: frozenset[str] = frozenset(),
+) -> Date | None:
+    """None for what is not a date. The first three options are --date-order, --century and --date-form."""
+    if len(value) > _LONGEST_DATE:
         return None
-    text = " ".join(_NOISE.sub(" ", _TIME.sub(" ", value.lower())).split()).strip(" ,.'’")
+    text, style = bare_date(value), _Style(order, century, form, languages)
     try:
-        return _single(text, order, century) or _range(text, order, century)
+        return _in_its_era(text, style) or _range(text, style)
     except AmbiguousDateError as error:
         raise AmbiguousDateError(f'"{value}" {error}') from None
 
 
+def bare_date(value: str) -> str:
+    """In lower case, without the time of day and words such as "circa"."""
+    text = unicodedata.normalize("NFKC", value[:_LONGEST_DATE]).lower()
+    text = _COMMON_ERA.sub(_CE, _BEFORE_ERA.sub(_BCE, _TIME.sub(" ", text)))
+    return " ".join(_NOISE.sub(" ", text).split()).strip(" ,.'’")
+
+
+def has_era(value: str) -> bool:
+    """Whether it is marked BCE or CE, or is a negative year."""
+    text = bare_date(value)
+    negative = _NEGATIVE.fullmatch(text)
+    return _BCE in text or _CE in text or bool(negative and not _means_missing(negative[1]))
+
+
+def month_words(value: str) -> tuple[str, ...]:
+    return plain_words(_ORDINAL.sub("", bare_date(value)))
+
+
 def is_date_name(name: str) -> bool:
     """Whether the whole name is a date, as in 1970, 1850s or 1810-1860."""
-    return bool(_IN_NAME.fullmatch(name) and dates_in_name(name))
+    return bool(DATE_IN_NAME.fullmatch(name) and dates_in_name(name))
 
 
 def dates_in_name(name: str) -> list[Date]:
-    """The dates in a file's or folder's name. A year before print must lead it: pg1342 is only a number."""
+    """What looks like a date in a name or an imprint. A year before print must lead it."""
     dates: list[Date] = []
-    for found in _IN_NAME.finditer(_HASH.sub("#", name)):
-        date = parse_date(found[0][-4:] if found["loose"] else found[0])
-        years = [date] if date else map(parse_date, re.findall(r"(?<!\d)\d{4}(?!\d)", found[0]))
-        earliest = PRINT_ERA if found.start() else 1000_0000
-        dates += [year for year in years if year and year.first >= earliest]
+    for found in DATE_IN_NAME.finditer(HASH.sub("#", name)):
+        whole = _plain_date(found[0][-4:] if found["day_and_month"] else found[0])
+        candidates = [whole] if whole else map(_plain_date, re.findall(r"(?<!\d)\d{4}(?!\d)", found[0]))
+        earliest = PRINT_ERA if found.start() else 1000
+        dates += [date for date in candidates if date and date.first // 10000 >= earliest]
     return list(dict.fromkeys(dates))
 
 
 def narrowest(dates: Iterable[Date]) -> Date | None:
     """The most exact of dates that agree; None if they do not."""
-    first, *rest = sorted(dates, key=lambda date: date.last - date.first)
-    return first if all(date.first <= first.first and first.last <= date.last for date in rest) else None
+    best, *others = sorted(dates, key=lambda date: date.last - date.first)
+    return best if all(date.first <= best.first and best.last <= date.last for date in others) else None
 
 
-class DateColumn:
-    """Reads the values of one column, whose other values settle what one alone cannot."""
-
-    def __init__(
-        self, values: Callable[[], Iterable[str]], order: str | None, century: int | None, holds_years: bool
-    ) -> None:
-        self._values, self._order, self._century, self._holds_years = values, order, century, holds_years
-        self._surveyed, self._given_order = order is not None, order
-        self.parse = lru_cache(maxsize=1 << 14)(self._parse)
-
-    def _parse(self, value: str) -> Date | None:
-        is_short = _PAIRS.fullmatch(value) and self._has_short_years
-        if not is_short and not self._holds_years and _NUMBER.fullmatch(value) and self._day_count:
-            epoch, units_a_day = self._day_count
-            return _days_after(epoch, float(value) // units_a_day)
-        if is_short:
-            if self._given_order is None:
-                raise AmbiguousDateError(
-                    f'"{value}" may be a day with a two-digit year. Say how to read it, as in '
-                    "--date-order ymd --century 1900."
-                )
-            value = _PAIRS.sub(r"\1-\2-\3", value)
-        if not self._surveyed and _YEAR_LAST.search(value):
-            self._surveyed, self._order = True, self._evident_order()
-        return parse_date(value, self._order, self._century)
-
-    def _evident_order(self) -> str | None:
-        orders = set()
-        for found in filter(None, map(_YEAR_LAST.search, self._values())):
-            first, second = int(found[1]), int(found[3])
-            if (
-                min(first, second) <= 12 < max(first, second) <= 31
-                and not found.string[: found.start()].strip().isdigit()
-            ):
-                orders.add("dmy" if first > 12 else "mdy")
-        return orders.pop() if len(orders) == 1 else None
-
-    @cached_property
-    def _has_short_years(self) -> bool:
-        """120304 is not April 1203 if the column's values make better days than months."""
-        values = [value for value in islice(self._values(), _SURVEYED_NUMBERS) if _PAIRS.fullmatch(value)]
-        odd = sum(not (month := parse_date(value)) or month.first < PRINT_ERA for value in values)
-        return all("01" <= value[2:4] <= "31" for value in values) and 5 * odd > len(values)
-
-    @cached_property
-    def _day_count(self) -> tuple[datetime.date, int] | None:
-        """The epoch and the units in a day, if the numbers are spreadsheet serials or Unix times."""
-        values = islice(self._values(), _SURVEYED_NUMBERS)
-        sizes = sorted(abs(float(value)) for value in values if _NUMBER.fullmatch(value))
-        typical = sizes[len(sizes) // 2] if sizes else 0
-        if LAST_YEAR < typical <= _LAST_SERIAL and typical != 9999:
-            return _EXCEL_EPOCH, 1
-        # 31121905 is a day written in another order. A few Unix times look like dates by chance, but not most.
-        if typical <= 3112_9999 or 2 * sum(size > 1e8 and bool(parse_date(f"{size:.0f}")) for size in sizes) > len(
-            sizes
-        ):
-            return None
-        return _UNIX_EPOCH, next(86400 * 1000**power for power in range(5) if typical < 1e10 * 1000**power)
-
-
-def _days_after(epoch: datetime.date, days: float) -> Date | None:
-    if not -700_000 < days < 700_000 or (epoch == _EXCEL_EPOCH and days <= 0) or epoch.toordinal() + days < 1:
-        return None
-    day = epoch + datetime.timedelta(days)
-    return _date(day.year, day.month, day.day)
-
-
-def _single(text: str, order: str | None, century: int | None) -> Date | None:
-    if found := _YEAR.fullmatch(text):
-        return _date(int(found[1] or found[2] + found[3]))
-    if (digits := text.removesuffix(".0")).isdecimal():
-        if len(digits) in (6, 8, 14) or _WITH_HOUR.fullmatch(digits):
-            return _date(int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 0)) if digits[0] in "12" else None
-        return None if digits == "0" and century is None else _date(_year(digits, century))
-    if found := _YEAR_FIRST.fullmatch(text):
-        return _date(int(found[1]), int(found[2]), int(found[3] or 0))
-    if found := _YEAR_LAST.fullmatch(text):
-        return _numeric(found, order, century)
-    if found := _MONTH_YEAR.fullmatch(text):
-        return _date(int(found[2]), int(found[1]))
-    if found := _DECADE.fullmatch(text):
-        return _years(int(found[1]) * 10, 10)
-    if found := _CENTURY.fullmatch(text):
-        return _years(100 * (int(found[1]) if found[1] else int(found[2]) - 1), 100)
-    return _with_month_name(text, century)
-
-
-def _numeric(found: re.Match[str], order: str | None, century: int | None) -> Date | None:
-    first, second = int(found[1]), int(found[3])
-    if len(found[4]) == 2 and (order == "ymd" or first > 31):
-        return _date(_year(found[1], century), second, int(found[4]))
-    year = _year(found[4], century)
-    # Nobody writes the month first with dots.
-    if order not in ("dmy", "mdy") and first != second and max(first, second) <= 12 and found[2] != ".":
-        raise AmbiguousDateError("may have the day or the month first. Say which with --date-order dmy or mdy.")
-    month_first = second > 12 or (order == "mdy" and first <= 12)
-    return _date(year, first, second) if month_first else _date(year, second, first)
-
-
-def _with_month_name(text: str, century: int | None) -> Date | None:
-    pieces = _WORD_OR_NUMBER.findall(text)
-    numbers = [number for number, _ in pieces if number]
-    words = [word for _, word in pieces if word]
-    if len(words) != 1 or words[0] not in _MONTHS or len(numbers) not in (1, 2):
-        return None
-    year, *day = numbers if len(numbers[0]) > 2 else reversed(numbers)
-    if len(year) < 2 or (len(year) == 2 and not day and int(year) <= 31 and "-" not in text):
-        return None  # "March 14" has no year
-    return _date(_year(year, century), _MONTHS[words[0]], int(day[0]) if day else 0)
-
-
-def _range(text: str, order: str | None, century: int | None) -> Date | None:
-    for sign in _RANGE_SIGN.finditer(text):
-        left, right = text[: sign.start()], text[sign.end() :]
-        if len(left) == 4 and len(right) == 2:
-            right = left[:2] + right  # 1810-60
-        if all(re.search(r"\d{3}", side) for side in (left, right)):
-            start, end = _single(left, order, century), _single(right, order, century)
-            if start and end and start.first <= end.first:
-                return start if start == end else Date(start.first, end.last, "range")
-    return None
-
-
-def _year(digits: str, century: int | None) -> int:
-    if len(digits) > 2:
-        return int(digits)
-    if century is None:
-        raise AmbiguousDateError("has a two-digit year. Give the first year it can mean, as in --century 1900.")
-    return century + (int(digits) - century) % 100
-
-
-def _years(first: int, count: int) -> Date | None:
-    return Date.years(first, first + count - 1) if FIRST_YEAR <= first <= LAST_YEAR else None
-
-
-def _date(year: int, month: int = 0, day: int = 0) -> Date | None:
+def calendar_date(year: int, month: int = 0, day: int = 0) -> Date | None:
     """Catalogues write 00 for an unknown month or day."""
-    if not FIRST_YEAR <= year <= LAST_YEAR or month > 12:
+    if not 1 <= year <= LAST_YEAR or month > 12:
         return None
     if not month:
         return Date.years(year, year)
@@ -252,3 +136,122 @@ def _date(year: int, month: int = 0, day: int = 0) -> Date | None:
     if not day:
         return Date(start + 1, start + days, "month")
     return Date(start + day, start + day, "day") if day <= days else None
+
+
+def _plain_date(digits: str) -> Date | None:
+    return parse_date(digits, century=AS_WRITTEN)
+
+
+def _means_missing(digits: str) -> bool:
+    return digits.isdecimal() and not digits.startswith("0") and -int(digits) in MISSING_NUMBERS
+
+
+def _in_its_era(text: str, style: _Style) -> Date | None:
+    if negative := _NEGATIVE.fullmatch(text):
+        if style.century != AS_WRITTEN and _means_missing(negative[1]):
+            return None
+        text = negative[1] + _BCE
+    if _BCE not in text and _CE not in text:
+        return _single(text, style)
+    if re.search(rf"[{_BCE}{_CE}].*[-–]", text):  # 27 BCE - 14 CE
+        return None
+    date = _single(text.replace(_BCE, "").replace(_CE, "").strip(" ,"), style._replace(century=AS_WRITTEN))
+    if date is None or _BCE not in text:
+        return date
+    first, last = date.first // 10000, date.last // 10000
+    if date.precision == "range":
+        # The 5th century BCE ends with the year 401.
+        return Date.years(-last - 1, -(first // 100 * 100 + 1)) if "century" in text else Date.years(-last, -first)
+    return Date(-first * 10000 + date.first % 10000, -last * 10000 + date.last % 10000, date.precision)
+
+
+def _single(text: str, style: _Style) -> Date | None:
+    if found := _YEAR.fullmatch(text):
+        return calendar_date(int(found[1] or found[2] + found[3]))
+    if (digits := text.removesuffix(".0")).isdecimal():
+        return _from_digits(digits, style)
+    if style.form == "sessions" and YEAR_AND_PAIR.fullmatch(text):
+        return None
+    if found := _YEAR_FIRST.fullmatch(text):
+        if int(found[1]) < 100 and style.century != AS_WRITTEN:
+            return None  # 0001-01-01 is a database's "unknown", and 0019-03-14 a misread 19-03-14
+        return calendar_date(int(found[1]), int(found[2]), int(found[3] or 0))
+    if found := YEAR_LAST.fullmatch(text):
+        return _with_year_last(found, style)
+    if found := _MONTH_YEAR.fullmatch(text):
+        return calendar_date(int(found[2]), int(found[1]))
+    if found := _EAST_ASIAN.fullmatch(text) or _VIETNAMESE.fullmatch(text):
+        return calendar_date(int(found["year"]), int(found["month"] or 0), int(found["day"] or 0))
+    if found := _DECADE.fullmatch(text):
+        is_century = style.form == "centuries" and HUNDREDS.fullmatch(text)
+        return _years(int(found[1]) * 10, 100 if is_century else 10)
+    if found := _CENTURY.fullmatch(text):
+        return _years(100 * (int(found[1]) if found[1] else int(found[2]) - 1), 100)
+    return _with_month_name(text, style)
+
+
+def _from_digits(digits: str, style: _Style) -> Date | None:
+    if len(digits) in (6, 8, 14) or _WITH_HOUR.fullmatch(digits):
+        year, month, day = int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 0)
+        return calendar_date(year, month, day) if year >= 1000 else None
+    return None if digits == "0" and style.century is None else calendar_date(_year(digits, style))
+
+
+def _with_year_last(found: re.Match[str], style: _Style) -> Date | None:
+    first, separator, second, last = int(found[1]), found[2], int(found[3]), found[4]
+    if len(last) == 2 and (style.order == "ymd" or first > 31):
+        return calendar_date(_year(found[1], style), second, int(last))
+    year = _year(last, style)
+    if year < 100 and style.century != AS_WRITTEN:
+        return None
+    fits_both_orders = first != second and max(first, second) <= 12
+    # Nobody writes the month first with dots.
+    if fits_both_orders and style.order not in ("dmy", "mdy") and separator != ".":
+        raise AmbiguousDateError("may have the day or the month first. Say which with --date-order dmy or mdy.")
+    is_month_first = second > 12 or (style.order == "mdy" and first <= 12)
+    return calendar_date(year, first, second) if is_month_first else calendar_date(year, second, first)
+
+
+def _with_month_name(text: str, style: _Style) -> Date | None:
+    numbers, words = re.findall(r"\d+", text), plain_words(_ORDINAL.sub("", text))
+    if not words or len(numbers) not in (1, 2):
+        return None
+    year, *day = numbers if len(numbers[0]) > 2 else reversed(numbers)
+    may_be_a_day = not day and int(year) <= 31 and "-" not in text  # "March 14", but not "Mar-14"
+    if may_be_a_day or (len(year) < 2 and style.century != AS_WRITTEN):
+        return None
+    months = months_named(words, style.languages, bool(day))
+    if len(months) > 1:
+        raise AmbiguousDateError("names different months in different languages. Say which with --language.")
+    return calendar_date(_year(year, style), months.pop(), int(day[0]) if day else 0) if months else None
+
+
+def _range(text: str, style: _Style) -> Date | None:
+    has_marks = _BCE in text or _CE in text
+    for sign in _RANGE_SIGN.finditer(text):
+        left, right = text[: sign.start()], text[sign.end() :]
+        if _BCE in right and _BCE not in left:
+            left += _BCE  # 100-44 BCE
+        elif len(left) == 4 and left.isdecimal() and len(right) == 2:
+            right = str(int(left) + 1) if (left[2:], right) == ("99", "00") else left[:2] + right  # 1810-60
+        if has_marks or all(re.search(r"\d{3}", side) for side in (left, right)):
+            side_style = style._replace(century=AS_WRITTEN) if has_marks else style
+            start, end = _in_its_era(left, side_style), _in_its_era(right, side_style)
+            if start and end and start.first <= end.first:
+                return start if start == end else Date(start.first, end.last, "range")
+    return None
+
+
+def _year(digits: str, style: _Style) -> int:
+    if len(digits) > 2:
+        return int(digits)
+    if style.century is None:
+        raise AmbiguousDateError(
+            "has a two-digit year. Give the first year it can mean, as in --century 1900, "
+            "or --century 0 for the first century."
+        )
+    return style.century + (int(digits) - style.century) % 100
+
+
+def _years(first: int, count: int) -> Date | None:
+    return Date.years(max(first, 1), first + count - 1) if 0 <= first <= LAST_YEAR else None

@@ -14,10 +14,10 @@ from wordrift.corpus.formats.detect import RECORD_SUFFIXES, recognise
 from wordrift.corpus.formats.plain import line_documents, text_documents
 from wordrift.corpus.formats.tabular import columns, objects
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
-from wordrift.corpus.formats.tabular.tables import Skip, table_rows
+from wordrift.corpus.formats.tabular.tables import table_rows
 from wordrift.corpus.formats.wug import wug_documents
 from wordrift.corpus.limits import UnusableFileError
-from wordrift.corpus.model import Document, Skipped
+from wordrift.corpus.model import Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 
 

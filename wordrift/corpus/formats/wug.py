@@ -7,12 +7,13 @@ from typing import NamedTuple
 from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.dates.parse import AmbiguousDateError, parse_date
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.tabular.tables import Skip
-from wordrift.corpus.model import Date, Document, Skipped, Span
+from wordrift.corpus.formats.tabular.tables import Row, table_rows
+from wordrift.corpus.model import Date, Document, Origin, Skip, Skipped, Span
 from wordrift.corpus.parts import content_id, parts
 from wordrift.errors import CorpusError
 
 USE_FILES = ("uses.csv", "uses.tsv")
+_KEY_COLUMNS = ("lemma", "identifier", "identifier1")
 
 
 class Use(NamedTuple):
@@ -26,8 +27,8 @@ class Use(NamedTuple):
 
 
 def wug_rows(path: Path) -> Iterator[dict[str, str]]:
-    """Rows of any WUG table. They are tab-separated whatever the suffix, and quotes are plain text."""
-    return (row for _, row in _numbered_rows(CorpusFile.at(path)))
+    """Rows of any WUG table."""
+    return (row.cells for row in _rows(path))
 
 
 def wug_uses(folder: Path) -> Iterator[Use]:
@@ -36,7 +37,7 @@ def wug_uses(folder: Path) -> Iterator[Use]:
     if not paths:
         raise CorpusError(f"{folder} is not a WUG folder: it has no data/LEMMA/uses.csv.")
     for path in paths:
-        for number, row in _numbered_rows(CorpusFile.at(path)):
+        for source, row in _rows(path):
             try:
                 target = _span(row["indexes_target_token"])
                 sentence = _span(row.get("indexes_target_sentence") or f"0:{len(row['context'])}")
@@ -50,7 +51,7 @@ def wug_uses(folder: Path) -> Iterator[Use]:
                     sentence,
                 )
             except (KeyError, ValueError) as error:
-                raise CorpusError(f"{path}, line {number}: a column of the use is missing or wrong: {error}.") from None
+                raise CorpusError(f"{source}: a column of the use is missing or wrong: {error}.") from None
 
 
 def is_uses_file(file: CorpusFile) -> bool:
@@ -59,8 +60,9 @@ def is_uses_file(file: CorpusFile) -> bool:
 
 def wug_documents(file: CorpusFile, dater: Dater, skip: Skip) -> Iterator[Document]:
     """A document for each use."""
-    for number, row in _numbered_rows(file):
-        source = f"{file.label}, line {number}"
+    if not dater.given:
+        dater.origin = Origin('the columns "date" and "grouping"')
+    for source, row in _rows(file, skip):
         date, text = dater.given or _date(row), row.get("context", "")
         if date is None or not text.strip():
             skip(Skipped(source, "it has no date" if date is None else "it has no text"))
@@ -82,12 +84,9 @@ def _parse(value: str) -> Date | None:
         return None
 
 
-def _numbered_rows(file: CorpusFile) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = file.lines()
-    header = next(lines, "").rstrip("\n").split("\t")
-    for number, line in enumerate(lines, 2):
-        if not line.isspace():
-            yield number, dict(zip(header, line.rstrip("\n").split("\t"), strict=False))
+def _rows(file: Path | CorpusFile, skip: Skip | None = None) -> Iterator[Row]:
+    """WUG tables are tab-separated whatever their suffix, and offsets count the spaces before a context."""
+    return table_rows(file, _KEY_COLUMNS.__contains__, skip=skip, quoted=False, padded=True)
 
 
 def _span(indexes: str) -> Span:

@@ -1,13 +1,11 @@
 """Tables of sentences with a target word each: CONcreTEXT's layout, and MOH-X's."""
 
 import re
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.tabular.tables import Row, table_rows
+from wordrift.corpus.formats.tabular.tables import table_rows
 from wordrift.corpus.model import Span
 from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.corpus.text.words import word_key, word_spans
@@ -34,11 +32,12 @@ class Item(NamedTuple):
 
 
 def read_items(path: Path, language: str) -> list[Item]:
-    rows = list(table_rows(path, lambda cell: any(plain_name(cell) in names for names in _COLUMNS.values())))
+    rows = list(table_rows(path, _is_column))
     if not rows:
         raise CorpusError(f"{path} holds no items.")
     if any("\t" in cell and "\n" in cell for row in rows for cell in row.cells.values()):
-        rows = list(_unquoted(path))  # a quote that opens one sentence met one that closes another
+        # A quote that opens one sentence met one that closes another.
+        rows = list(table_rows(path, _is_column, quoted=False))
     present = {plain_name(name): name for name in rows[0].cells}
     columns = {role: next((present[n] for n in names if n in present), "") for role, names in _COLUMNS.items()}
     if not columns["text"] or not (columns["target"] or columns["index"]):
@@ -81,8 +80,5 @@ def _item(source: str, cells: dict[str, str], language: str) -> Item:
     return Item(text, span, target, rating, _FIGURATIVE.get(cells["label"].lower()), moved)
 
 
-def _unquoted(path: Path) -> Iterator[Row]:
-    lines = ((number, line) for number, line in enumerate(CorpusFile.at(path).lines(), 1) if line.strip())
-    names = [name.strip() for name in next(lines)[1].split("\t")]
-    for number, line in lines:
-        yield Row(f"{path}, line {number}", dict(zip(names, map(str.strip, line.split("\t")), strict=False)))
+def _is_column(cell: str) -> bool:
+    return any(plain_name(cell) in names for names in _COLUMNS.values())

@@ -1,15 +1,17 @@
 """Recognises and reads the annotations that the senses objective takes."""
 
-import csv
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.tabular.objects import json_lines, json_values
+from wordrift.corpus.formats.tabular.tables import refuse, table_rows
 from wordrift.corpus.formats.wug import USE_FILES, wug_rows, wug_uses
+from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 from wordrift.training.annotations.model import Annotations, Pair, Tagged, Usage, lemma_of
 from wordrift.training.annotations.semcor import is_semcor, read_semcor
@@ -17,6 +19,7 @@ from wordrift.training.annotations.wordnet import is_wordnet, read_wordnet
 
 _TABLES = (".csv", ".tsv", ".jsonl", ".json", ".data")
 _LABELS = {"t": 1.0, "true": 1.0, "1": 1.0, "f": 0.0, "false": 0.0, "0": 0.0}
+_COLUMNS = ("text", "sentence", "sentence1", "sentence2", "sense", "label", "score")
 _MARKED = re.compile(r"\[([^\[\]]+)\]")
 
 Row = dict[str, Any]
@@ -41,7 +44,7 @@ def read_annotations(sources: Sequence[str | Path], language: str, encoding: str
                 if is_semcor(path):
                     found.tagged += read_semcor(path)
                 elif path.suffix.lower() in _TABLES:
-                    _add_table(path, language, encoding or "utf-8-sig", found)
+                    _add_table(path, language, encoding, found)
         if len(found.tagged) + len(found.pairs) + len(found.synsets) == before:
             raise CorpusError(
                 f"{source} holds no annotations. --objective senses takes SemCor files, a WordNet folder, "
@@ -74,17 +77,12 @@ def _wug_pairs(folder: Path) -> Iterator[Pair]:
         raise CorpusError(f"The WUG tables in {folder} cannot be read: {error}.") from error
 
 
-def _add_table(path: Path, language: str, encoding: str, found: Annotations) -> None:
-    try:
-        rows = _rows(path, encoding)
-        if path.suffix == ".data":  # MCL-WiC keeps its labels in a second file
-            tags = {row["id"]: row["tag"] for row in _rows(path.with_suffix(".gold"), encoding)}
-            rows = [row | {"label": tags[row["id"]]} for row in rows]
-    except UnicodeError as error:
-        raise CorpusError(f"{path} is not in {encoding}. Name its encoding with --encoding.") from error
-    except (OSError, ValueError, LookupError, TypeError, csv.Error) as error:
-        raise CorpusError(f"{path} cannot be read: {error}") from error
-    for number, row in enumerate(rows, 1):
+def _add_table(path: Path, language: str, encoding: str | None, found: Annotations) -> None:
+    rows = _rows(path, encoding)
+    if path.suffix == ".data":  # MCL-WiC keeps its labels in a second file
+        tags = {row.get("id"): row.get("tag") for _, row in _rows(path.with_suffix(".gold"), encoding)}
+        rows = [(source, row | {"label": tags.get(row.get("id"))}) for source, row in rows]
+    for source, row in rows:
         try:
             if "sentence1" in row:
                 found.pairs.append(Pair(_usage(row, "1", language), _usage(row, "2", language), _related(row)))
@@ -93,26 +91,22 @@ def _add_table(path: Path, language: str, encoding: str, found: Annotations) -> 
                 # Sense 1 of one word is not sense 1 of another, but a WordNet key names its word.
                 found.tagged.append(Tagged(usage, sense if "%" in sense else f"{usage.lemma}:{sense}"))
         except KeyError as error:
-            raise CorpusError(f"{path}, row {number}: there is no {error}.") from error
+            raise CorpusError(f"{source}: there is no {error}.") from error
         except (ValueError, TypeError) as error:
-            raise CorpusError(f"{path}, row {number}: {error}.") from error
+            raise CorpusError(f"{source}: {error}.") from error
 
 
-def _rows(path: Path, encoding: str) -> list[Row]:
-    with path.open(encoding=encoding, newline="") as file:
-        rows: list[Row]
-        match path.suffix.lower():
-            case ".csv":
-                rows = list(csv.DictReader(file, strict=True))
-            case ".tsv":
-                rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-            case ".jsonl":
-                rows = [json.loads(line) for line in file if line.strip()]
-            case _:
-                rows = json.load(file)
-    if not all(isinstance(row, dict) and None not in row for row in rows):
-        raise ValueError("every row must be a record with no more fields than there are names")
-    return [{key: value for key, value in row.items() if value not in (None, "")} for row in rows]
+def _rows(path: Path, encoding: str | None) -> list[tuple[str, Row]]:
+    """Each row with its place, and without its empty cells."""
+    file = CorpusFile.at(path, encoding)
+    records: Iterable[tuple[str, Mapping[str, Any]]]
+    if file.suffix in (".csv", ".tsv"):
+        records = table_rows(file, _COLUMNS.__contains__, quoted=file.suffix == ".csv", padded=True)
+    elif file.suffix == ".jsonl":
+        records = json_lines(file, refuse)
+    else:
+        records = json_values(file, ReadOptions(), refuse)
+    return [(source, {name: cell for name, cell in row.items() if cell not in (None, "")}) for source, row in records]
 
 
 def _usage(row: Row, side: str, language: str) -> Usage:

@@ -11,8 +11,7 @@ from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.tabular import columns
 from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
-from wordrift.corpus.formats.tabular.tables import Skip
-from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skipped, Span, Token, TokenFields
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skip, Skipped, Span, Token, TokenFields
 from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.parts import content_id, divide
 from wordrift.corpus.text.words import word_spans

@@ -7,8 +7,7 @@ from wordrift.corpus import limits
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.annotated.assembly import Heading, Run, Tagged, heading, known_values
 from wordrift.corpus.formats.tabular.columns import RecordDates, date_columns
-from wordrift.corpus.formats.tabular.tables import Skip
-from wordrift.corpus.model import Skipped
+from wordrift.corpus.model import Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 
 _WIDTH = 10

@@ -2,7 +2,8 @@
 
 import datetime
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from wordrift.corpus.parts import storable
@@ -37,5 +38,16 @@ def tidy(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", storable(text))
 
 
+def distinct(names: Iterable[str]) -> list[str]:
+    """A name that comes again gets a number: genre, genre 2."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} {seen[name]}" if name and seen[name] > 1 else name)
+    return numbered
+
+
 def as_metadata(cells: Mapping[str, object]) -> dict[str, str]:
-    return {field_name(name): tidy(text) for name, value in cells.items() if (text := cell_text(value))}
+    fields = zip(distinct(map(field_name, cells)), cells.values(), strict=True)
+    return {field: tidy(text) for field, value in fields if (text := cell_text(value))}

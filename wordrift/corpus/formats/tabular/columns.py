@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
-from wordrift.corpus.dates.parse import AmbiguousDateError, DateColumn, narrowest
+from wordrift.corpus.dates.column import DateColumn, Heading
+from wordrift.corpus.dates.parse import AmbiguousDateError, narrowest
 from wordrift.corpus.formats.tabular.cells import cell_text, field_name
-from wordrift.corpus.model import Date
+from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 
@@ -37,8 +39,9 @@ _DATE = _names(
     "data|created|time|when|period|issued",
 )
 _ID = _names("id", "(doc|document|text) ?id|identifier", "uid|uuid|guid")
+_FORMS_BY_NAME = {"decade": "decades", "century": "centuries", "session": "sessions", "month": "months"}
 _ROW_NUMBER = re.compile(r"(unnamed \d+|index|level 0|index level \d+)?")
-_HOLDS_YEARS = re.compile(rf"\b({_YEAR})\b")
+_HOLDS_YEARS = re.compile(rf"(?!.*\bmonth\b).*\b({_YEAR})\b")
 
 
 @lru_cache(maxsize=4096)
@@ -69,8 +72,8 @@ def text_column(names: Sequence[str], options: ReadOptions, source: str) -> str 
 
 def text_rank(names: Iterable[str], options: ReadOptions) -> int:
     """How surely one of the names is that of the text: 0 is surest, and NO_TEXT is not at all."""
-    listed = list(names)
-    ranks = (rank for rank, pattern in enumerate(_TEXT) if _matching(listed, options.text_column, [pattern]))
+    candidates = list(names)
+    ranks = (rank for rank, pattern in enumerate(_TEXT) if _matching(candidates, options.text_column, [pattern]))
     return next(ranks, NO_TEXT)
 
 
@@ -84,7 +87,9 @@ def date_columns(names: Sequence[str], options: ReadOptions) -> list[str]:
 
 def listed(names: Iterable[str], separator: str = ", ") -> str:
     shown = [f'"{name[:40]}"' for name in names]
-    return " ".join(separator.join(shown[:12] + ["..."] * (len(shown) > 12)).split())
+    if len(shown) > 12:
+        shown[12:] = ["..."]
+    return " ".join(separator.join(shown).split())
 
 
 def _matching(names: Sequence[str], given: str | None, usual: list[re.Pattern[str]]) -> list[str]:
@@ -103,28 +108,34 @@ class RecordDates:
         def values(name: str) -> Iterable[str]:
             return (cell_text(record.get(name)) for record in records())
 
-        self.names = date_columns(names, options)
-        self._parsers = [
-            (
-                name,
-                DateColumn(partial(values, name), options.date_order, options.century, _holds_years(name)).parse,
-            )
-            for name in self.names
-        ]
+        candidates = {
+            name: DateColumn(partial(values, name), _options_for(name, options), _heading(name, options))
+            for name in date_columns(names, options)
+        }
+        self._columns = {name: column for name, column in candidates.items() if column.holds_dates()}
+        self.names = list(self._columns)
+
+    def has_only_bare_years(self) -> bool:
+        return bool(self.names) and all(column.has_bare_years() for column in self._columns.values())
+
+    def origin(self, record: Record, table: str = "") -> Origin:
+        written = next(filter(None, (cell_text(record.get(name)) for name in self.names)), "")
+        noun = "column" if len(self.names) == 1 else "columns"
+        return Origin(f"the {noun} {listed(self.names, ' and ')}{table}", written)
 
     def of(self, record: Record, source: str) -> Date | None:
         found: dict[str, Date] = {}
         doubt = None
-        for name, parse in self._parsers:
+        for name, column in self._columns.items():
             try:
-                if date := parse(cell_text(record.get(name))):
+                if date := column.parse(cell_text(record.get(name))):
                     found[name] = date
             except AmbiguousDateError as error:
                 doubt = error
         if len(found) == 1:
             return found.popitem()[1]
         if found:
-            if date := narrowest(found.values()):
+            if date := narrowest(_whole_decade(name, date) for name, date in found.items()):
                 return date
             values = " but ".join(f'"{name}" is {cell_text(record[name])}' for name in found)
             raise CorpusError(f"{source}: {values}. Choose the date with --date-column.")
@@ -137,5 +148,25 @@ class RecordDates:
         return f"{listed(values[:1])} is not a date" if values else "it has no date"
 
 
-def _holds_years(name: str) -> bool:
-    return bool(_HOLDS_YEARS.search(_words(name)))
+def _options_for(name: str, options: ReadOptions) -> ReadOptions:
+    """A column's name may say what 1800s is."""
+    forms = (form for word, form in _FORMS_BY_NAME.items() if word in _words(name).split())
+    return replace(options, date_form=options.date_form or next(forms, None))
+
+
+def _heading(name: str, options: ReadOptions) -> Heading:
+    words = _words(name)
+    if _HOLDS_YEARS.match(words):
+        return Heading.YEARS
+    if options.date_column is not None:
+        return Heading.CHOSEN
+    if _DATE[0].fullmatch(words):
+        return Heading.DATES
+    return Heading.TIME if words == "time" else Heading.VAGUE
+
+
+def _whole_decade(name: str, date: Date) -> Date:
+    """The decade 1850 holds the year 1855."""
+    year = date.first // 10000
+    is_decade = "decade" in _words(name) and date.precision == "year" and year % 10 == 0
+    return Date.years(year, year + 9) if is_decade else date

@@ -9,8 +9,7 @@ from wordrift.corpus import limits
 from wordrift.corpus.files import BLOCK, CorpusFile
 from wordrift.corpus.formats.tabular.columns import NO_TEXT, SURE_TEXT, Record, text_rank
 from wordrift.corpus.formats.tabular.records import Placed
-from wordrift.corpus.formats.tabular.tables import Skip
-from wordrift.corpus.model import Skipped
+from wordrift.corpus.model import Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 

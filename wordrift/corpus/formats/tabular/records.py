@@ -1,16 +1,17 @@
 """Rows and JSON objects to documents."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice
 
 from wordrift.corpus import limits
 from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import cell_text, field_name, tidy
+from wordrift.corpus.formats.tabular.cells import cell_text, distinct, field_name, tidy
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
-from wordrift.corpus.formats.tabular.tables import Skip
 from wordrift.corpus.limits import UnusableFileError
-from wordrift.corpus.model import PART_CHARACTERS, Document, Skipped
+from wordrift.corpus.model import PART_CHARACTERS, Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.parts import content_id, parts, storable
 from wordrift.errors import CorpusError
@@ -36,7 +37,16 @@ def record_documents(
         raise UnusableFileError(label, _missing("text", options.text_column, names))
     id_name = columns.id_column(names, options)
     others = [name for name in names if name != text_name]
-    dates = RecordDates(others, lambda: (record for _, record in (again() if again else first)), options)
+
+    def from_the_start() -> Iterator[Record]:
+        """Most doubts are settled by the first records, which need no second reading."""
+        yield from (record for _, record in first)
+        yield from (record for _, record in islice(again() if again else (), len(first), None))
+
+    dates = RecordDates(others, from_the_start, options)
+    # In 1995-03-04.csv, a column "time" with 1530 and 1675 does not hold years.
+    if dater and dates.has_only_bare_years() and (named := dater.date()) and named.precision == "day":
+        dates = RecordDates([], from_the_start, options)
     if options.id_column not in (None, "none") and id_name is None:
         raise CorpusError(f"{label}: {_missing('id', options.id_column, names)}.")
     fixed = dater.given if dater else None
@@ -46,7 +56,8 @@ def record_documents(
         if fixed is None:
             raise UnusableFileError(label, _missing("date", options.date_column, names) + ", or use --date")
     shared = dater.metadata() if dater else {}
-    fields = _Fields.fromkeys([text_name, id_name or "", *dates.names], "")
+    not_metadata = (text_name, id_name or "", *dates.names)
+    origin = None
 
     for source, record in chain(first, records):
         text = cell_text(record.get(text_name), "\n\n")
@@ -57,26 +68,25 @@ def record_documents(
             continue
         text = storable(text)
         metadata = by_id.metadata(given) if by_id else shared.copy()
-        for name, value in record.items():
-            if (field := fields[name]) and (cell := cell_text(value)):
+        for column, field in _metadata_fields(tuple(record), not_metadata):
+            if cell := cell_text(record[column]):
                 metadata[field] = tidy(cell)
+        if origin is None and dates.names and not fixed:
+            origin = dates.origin(record)
         name = given or content_id(date, text)
         if len(text) <= PART_CHARACTERS:
-            yield Document(name, date, text, metadata, source)
+            yield Document(name, date, text, metadata, source, origin=origin)
         elif len(text) > limits.RECORD_CHARACTERS:
             raise limits.too_long(source)
         else:
-            yield from parts(name, date, [text], metadata, source)
+            yield from (replace(part, origin=origin) for part in parts(name, date, [text], metadata, source))
 
 
-class _Fields(dict[str, str]):
-    """The metadata field for each column; empty for one that is not metadata."""
-
-    def __missing__(self, name: str) -> str:
-        field = "" if columns.is_row_number(name) else field_name(name)
-        if len(self) < 4096:
-            self[name] = field
-        return field
+@lru_cache(maxsize=256)
+def _metadata_fields(names: tuple[str, ...], not_metadata: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each column that is metadata, with the name of its field."""
+    kept = [name for name in names if name not in not_metadata and not columns.is_row_number(name)]
+    return list(zip(kept, distinct(map(field_name, kept)), strict=True))
 
 
 def _first(records: Iterator[Placed]) -> list[Placed]:

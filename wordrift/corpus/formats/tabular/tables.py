@@ -12,13 +12,12 @@ from typing import IO, NamedTuple
 
 from wordrift.corpus import limits
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.tabular.cells import cell_text
+from wordrift.corpus.formats.tabular.cells import cell_text, distinct
 from wordrift.corpus.limits import UnusableFileError
-from wordrift.corpus.model import Skipped
+from wordrift.corpus.model import Skip, Skipped
 from wordrift.errors import CorpusError
 
 Known = Callable[[str], bool]
-Skip = Callable[[Skipped], None]
 _Numbered = tuple[int, list[str]]
 
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -32,46 +31,60 @@ _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 class Row(NamedTuple):
     source: str  # file and line, for messages
-    cells: dict[str, str]  # by column name, as written but for padding
+    cells: dict[str, str]  # by column name, as written
 
 
 def table_rows(
-    file: Path | CorpusFile, known: Known | None = None, *, sheet: str | None = None, skip: Skip | None = None
+    file: Path | CorpusFile,
+    known: Known | None = None,
+    *,
+    sheet: str | None = None,
+    skip: Skip | None = None,
+    quoted: bool = True,
+    padded: bool = False,
 ) -> Iterator[Row]:
     """The rows under the header, without the empty ones. Columns with no name are left out.
 
     `known` says whether a cell is a column name that the caller looks for, which finds the header, the
     delimiter and the sheet. A malformed row goes to `skip`, or is an error if there is none.
+    A table that is not `quoted` has tabs between its cells, and its quotes are text.
+    `padded` keeps the spaces around a cell, for tables with offsets into their texts.
     """
     file = CorpusFile.at(file) if isinstance(file, Path) else file
-    known, passed_over, skip = known or (lambda name: False), skip, skip or _refuse
+    known = known or (lambda name: False)
     if file.first_bytes.startswith(WORKBOOK_MAGIC):
-        for name, rows in _sheets(file, known, sheet, passed_over):
-            yield from _under_header(rows, known, f"{file.label}, sheet {name}, row ", skip)
+        for name, rows in _sheets(file, known, sheet, skip):
+            yield from _under_header(rows, known, f"{file.label}, sheet {name}, row ", skip or refuse, padded)
+        return
+    if quoted:
+        rows = _delimited(file, _delimiter(file, known), skip or refuse, padded)
     else:
-        rows = _delimited(file, _delimiter(file, known), skip)
-        yield from _under_header(rows, known, f"{file.label}, line ", skip)
+        rows = enumerate((line.rstrip("\n").split("\t") for line in file.lines()), 1)
+    yield from _under_header(rows, known, f"{file.label}, line ", skip or refuse, padded)
 
 
-def _refuse(skipped: Skipped) -> None:
+def refuse(skipped: Skipped) -> None:
     raise CorpusError(f"{skipped.source}: {skipped.reason}.")
 
 
-def _under_header(rows: Iterator[_Numbered], known: Known, place: str, skip: Skip) -> Iterator[Row]:
+def _under_header(rows: Iterator[_Numbered], known: Known, place: str, skip: Skip, padded: bool) -> Iterator[Row]:
     top = _top(rows)
     if not top:
         return
     _, position = _find_header([cells for _, cells in top], known)
-    header, lengths = top[position][1], [len(cells) for _, cells in top[position + 1 :]]
+    (_, header), *first_rows = top[position:]
     names, width = _columns(header)
     # A delimiter that ends only the header makes no room in the rows.
-    room = width if 2 * sum(length <= width for length in lengths) >= len(lengths) else len(header)
+    most_rows_fit = 2 * sum(len(cells) <= width for _, cells in first_rows) >= len(first_rows)
+    room = width if most_rows_fit else len(header)
     wanted = set(filter(None, names))
-    for number, cells in chain(top[position + 1 :], rows):
+    for number, cells in chain(first_rows, rows):
         if cells and len(cells[0]) < 80 and cells[0].strip(_PADDING) in wanted:
-            again = [cell.strip(_PADDING) for cell in cells]
-            if len(wanted) > 1 and wanted <= set(again):  # files joined end to end may order their columns differently
-                (names, width), room = _columns(again), len(again)
+            # Files joined end to end repeat the header, and may order their columns differently.
+            next_header = [cell.strip(_PADDING) for cell in cells]
+            if len(wanted) > 1 and wanted <= set(next_header):
+                names, width = _columns(next_header)
+                room = len(next_header)
                 continue
         # More cells than names means a stray delimiter, so the text would be cut short.
         if len(cells) > room and any(map(str.strip, cells[width:])):
@@ -79,15 +92,15 @@ def _under_header(rows: Iterator[_Numbered], known: Known, place: str, skip: Ski
             continue
         if len(cells) < width:
             cells += [""] * (width - len(cells))
-        row = dict(zip(names, map(str.strip, cells), strict=False))
+        row = dict(zip(names, cells if padded else map(str.strip, cells), strict=False))
         row.pop("", None)
-        if any(row.values()) and cells != header:
+        if any(map(str.strip, row.values())) and cells != header:
             yield Row(f"{place}{number}", row)
 
 
 def _columns(header: list[str]) -> tuple[list[str], int]:
     """The names, and how many columns there are up to the last that has one."""
-    names = _distinct(header)
+    names = distinct(map(str.strip, header))
     return names, max(index for index, name in enumerate(names) if name) + 1
 
 
@@ -121,15 +134,6 @@ def _find_header(rows: Sequence[list[str]], known: Known) -> tuple[int, int]:
     return score(best), best
 
 
-def _distinct(header: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    names = []
-    for name in map(str.strip, header):
-        seen[name] += 1
-        names.append(f"{name} {seen[name]}" if name and seen[name] > 1 else name)
-    return names
-
-
 def _delimiter(file: CorpusFile, known: Known) -> str:
     lines = [line for line in file.head.split("\n") if line.strip()]
 
@@ -143,22 +147,22 @@ def _delimiter(file: CorpusFile, known: Known) -> str:
     return max(_DELIMITERS, key=rank) if lines else ","
 
 
-def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Numbered]:
+def _delimited(file: CorpusFile, delimiter: str, skip: Skip, padded: bool) -> Iterator[_Numbered]:
     """Recovers from a stray quote at the next line, where a lenient parser would swallow rows."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
     lines = file.lines()
-    again: deque[str] = deque()
+    put_back: deque[str] = deque()
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
+        while line := put_back.popleft() if put_back else next(lines, ""):
             taken.append(line)
             yield line
 
     number = 1
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=not padded, strict=True):
                 if len(taken) > 1 and delimiter == "\t" and _are_rows(taken):
                     break
                 yield number, cells
@@ -174,7 +178,7 @@ def _delimited(file: CorpusFile, delimiter: str, skip: Skip) -> Iterator[_Number
         else:
             skip(Skipped(f"{file.label}, line {number}", "a quoted field is not closed properly"))
         number += 1
-        again.extendleft(reversed(taken[1:]))
+        put_back.extendleft(reversed(taken[1:]))
         taken.clear()
 
 
@@ -228,6 +232,11 @@ def _as_text(rows: Iterable[Sequence[object]]) -> Iterator[_Numbered]:
         yield number, [cell_text(cell) for cell in cells]
 
 
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def _check_size(stream: IO[bytes], label: str) -> None:
     if not zipfile.is_zipfile(stream):
         return
@@ -237,11 +246,9 @@ def _check_size(stream: IO[bytes], label: str) -> None:
         for entry in entries:
             with book.open(entry) as member:
                 corner = _DIMENSION.search(member.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                if columns * int(corner[2]) > limits.SHEET_CELLS:
-                    raise CorpusError(
-                        f"{label}: a sheet reaches cell {(corner[1] + corner[2]).decode()}, "
-                        f"past the limit of {limits.SHEET_CELLS:,} cells. "
-                        "Delete stray cells, or save it as CSV."
-                    )
+            if corner and _column_number(corner[1]) * int(corner[2]) > limits.SHEET_CELLS:
+                raise CorpusError(
+                    f"{label}: a sheet reaches cell {(corner[1] + corner[2]).decode()}, "
+                    f"past the limit of {limits.SHEET_CELLS:,} cells. "
+                    "Delete stray cells, or save it as CSV."
+                )

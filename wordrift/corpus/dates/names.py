@@ -1,0 +1,272 @@
+"""Dates in the names of files and folders. A number is a year only if the same place in the other names holds years."""
+
+import datetime
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from wordrift.corpus.dates.column import DateColumn, Heading, form_of_hundreds, is_clock_time, too_many
+from wordrift.corpus.dates.parse import (
+    HASH,
+    HUNDREDS,
+    PRINT_ERA,
+    AmbiguousDateError,
+    dates_in_name,
+    is_date_name,
+    narrowest,
+    parse_date,
+)
+from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.model import Date
+from wordrift.corpus.options import ReadOptions
+from wordrift.errors import CorpusError
+
+# What follows one of these words counts something, whatever its size.
+_COUNTING_WORDS = frozenset(
+    "pg ebook etext p pp page pages pag pagina seite fol folio no nr num number id ref serial item line row "
+    "img image scan dsc frame part chunk batch shard vol volume issue chapter ms".split()
+)
+# What follows one of these is a year or a count about equally often.
+_DOCUMENT_WORDS = frozenset("article art doc document file record rec entry post story text txt sample".split())
+
+_DAY = r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}|(?:1[5-9]|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
+_TIME_AFTER_DAY = re.compile(rf"(?<!\d)({_DAY})[-_ T]+(?:[01]\d|2[0-3])[0-5]\d(?!\d)")
+_NUMBER = re.compile(rf"(?<!\d)(?:(?P<written>{_DAY}|\d{{3}}0s)|(?P<digits>\d+))(?!\d)")
+_WORD_BEFORE = re.compile(r"([^\W\d_]+)[\W_]*$")
+_SIGNED_YEAR = re.compile(r"(?:^|_)(-0\d{3})(?!\d)")
+_YEAR_WITH_ERA = re.compile(r"(?<![^\W_])(?:\d{1,4}[_ ]?(?:BCE?|CE|AD)|AD[_ ]\d{1,4})(?![^\W_])")
+_EBOOK = re.compile(r"\d+-[08]")  # Project Gutenberg's number, and its mark for the encoding
+_NESTED_DAY = re.compile(r"/(\d{4}/\d\d/\d\d)/")
+_UNKNOWN_YEARS = ("0000", "9999")
+_ADVICE = r"Say where the date is, as in --date-pattern '(\d{4})', or use --date or --metadata-table."
+
+
+class _Name(NamedTuple):
+    """A file's name without its suffix, or a folder's. Its fellows are those with the same parent and suffix."""
+
+    parent: str
+    text: str
+    suffix: str = "/"
+
+
+class _Number(NamedTuple):
+    start: int
+    digits: str
+    word: str  # the one before it, if any
+    place: tuple[int, int]  # it is the first of three numbers, say
+
+    @property
+    def may_be_year(self) -> bool:
+        earliest = PRINT_ERA if self.start else 1000
+        return len(self.digits) == 4 and earliest <= int(self.digits) <= datetime.date.today().year + 1
+
+
+@dataclass
+class _Slot:
+    """The numbers at one place in fellow names."""
+
+    years: set[int] = field(default_factory=set)
+    year_count: int = 0
+    strays: int = 0
+    stray_name: str = ""
+    is_counted: bool = False  # a zero in front, or a word such as "page", says that they count something
+    is_ancient: bool = False  # one has a minus sign, so 0400 is a year
+
+    def add(self, number: _Number, name: _Name) -> None:
+        if number.may_be_year and number.word not in _COUNTING_WORDS:
+            self.years.add(int(number.digits))
+            self.year_count += 1
+        elif number.digits not in _UNKNOWN_YEARS:
+            self.strays += 1
+            self.stray_name = self.stray_name or name.text
+            self.is_counted |= len(number.digits) == 4 and number.digits.startswith("0")
+            self.is_ancient |= any(found.start(1) + 1 == number.start for found in _SIGNED_YEAR.finditer(name.text))
+
+    @property
+    def is_serial(self) -> bool:
+        return self.is_counted or (self.strays > 0 and too_many(self.strays, self.strays + self.year_count))
+
+    @property
+    def is_a_run(self) -> bool:
+        return len(self.years) > 2 and 2 * len(self.years) > max(self.years) - min(self.years)
+
+
+class NameDates:
+    """The dates that the paths of a corpus's files give."""
+
+    def __init__(self, files: Sequence[CorpusFile], options: ReadOptions) -> None:
+        self._options = options
+        self._paths = [(file.location, file.folders) for file in files]  # not the files, which keep their first bytes
+
+    def of(self, file: CorpusFile) -> Date | None:
+        if self._options.date_pattern is not None:
+            return self._from_pattern(file)
+        own, *folders = _names(file)
+        dates = self._dates(own, file.label)
+        named_by_file = bool(dates)
+        for folder in folders:
+            above = self._dates(folder, file.label)
+            if any(date.precision == "day" for date in above) and self._is_time(own):
+                dates = []
+            # A folder such as export_2024 dates only the files that nothing nearer dates.
+            if is_date_name(folder.text) or not dates or (named_by_file and self._follows_document_word(own)):
+                dates += above
+        if nested := _NESTED_DAY.search("/".join(["", *file.folders, ""])):
+            dates = [] if self._is_time(own) else dates
+            dates += filter(None, [parse_date(nested[1])])
+        return self._agreed(dates, file)
+
+    def why_not(self, file: CorpusFile) -> str | None:
+        """Why what looks like a date in the file's name is none."""
+        if self._options.date_pattern is not None:
+            return "--date-pattern finds no date in its path"
+        if dates_in_name(file.stem) or any(len(number.digits) == 4 for number in _numbers(file.stem)):
+            return r"its name has a number that seems to be no year (if it is one, say --date-pattern '(\d{4})')"
+        return None
+
+    def _agreed(self, dates: list[Date], file: CorpusFile) -> Date | None:
+        dates = [date for date in dates if date.first // 10000 >= PRINT_ERA] or dates
+        if not dates:
+            return None
+        date = narrowest(dates)
+        if date is None:
+            years = " or ".join(dict.fromkeys(str(date.first // 10000) for date in dates))
+            raise CorpusError(f"{file.label}: by its path it may be from {years}. {_ADVICE}")
+        hundreds = HUNDREDS.search("/".join([*file.folders, file.stem]))
+        if hundreds and not self._form_of_hundreds and date == parse_date(hundreds[0], form="centuries"):
+            raise CorpusError(
+                f'{file.label}: "{hundreds[0]}" may be a decade or a century. '
+                "Say which with --date-form decades or centuries."
+            )
+        return date
+
+    def _dates(self, name: _Name, label: str) -> list[Date]:
+        text = _without_times(name.text)
+        if marked := _SIGNED_YEAR.findall(text) or _YEAR_WITH_ERA.findall(text):
+            return [date for value in marked if (date := parse_date(value.replace("_", " ")))]
+        if _EBOOK.fullmatch(text) and name.parent not in self._parents_of_parts:
+            return []
+        dates = []
+        for number in _numbers(name.text):
+            if len(number.digits) != 4:
+                continue
+            same_word, same_place = (self._slots[key] for key in _slot_keys(name, number))
+            if same_word.is_ancient and (year := parse_date(number.digits)):
+                dates.append(year)
+            elif self._is_year(number, same_word, same_place, label):
+                continue
+            text = text[: number.start] + "#" * len(number.digits) + text[number.start + len(number.digits) :]
+        if self._form_of_hundreds_in(text) != "decades":
+            dates += [date for found in HUNDREDS.finditer(text) if (date := parse_date(found[0], form="centuries"))]
+            text = HUNDREDS.sub("#", text)
+        return dates + dates_in_name(text)
+
+    def _is_year(self, number: _Number, same_word: _Slot, same_place: _Slot, label: str) -> bool:
+        if not number.may_be_year or number.word in _COUNTING_WORDS or same_word.is_serial or same_place.is_serial:
+            return False
+        after_document_word = number.word in _DOCUMENT_WORDS
+        if same_word.strays and after_document_word:
+            return False
+        is_early = min(same_word.years) < PRINT_ERA
+        are_times = len(same_word.years) > 1 and all(is_clock_time(str(year)) for year in same_word.years)
+        if same_word.strays:
+            doubt = f'the number in "{same_word.stray_name}" is not one'
+        elif same_word.is_a_run and (after_document_word or is_early):
+            doubt = "the names are numbered in a row"
+        elif are_times and is_early:
+            doubt = "the names may be times of day"
+        else:
+            return True
+        raise CorpusError(f"{label}: {number.digits} may not be a year, since {doubt}. {_ADVICE}")
+
+    def _is_time(self, name: _Name) -> bool:
+        return any(len(number.digits) == 4 and is_clock_time(number.digits) for number in _numbers(name.text))
+
+    def _follows_document_word(self, name: _Name) -> bool:
+        return any(number.may_be_year and number.word in _DOCUMENT_WORDS for number in _numbers(name.text))
+
+    def _form_of_hundreds_in(self, text: str) -> str | None:
+        return self._form_of_hundreds if HUNDREDS.search(text) else "decades"
+
+    @cached_property
+    def _form_of_hundreds(self) -> str | None:
+        if self._options.date_form in ("decades", "centuries"):
+            return self._options.date_form
+        return form_of_hundreds(name.text for name in self._all_names())
+
+    def _all_names(self) -> Iterator[_Name]:
+        seen: set[_Name] = set()
+        for location, folders in self._paths:
+            own, *above = _names(CorpusFile(location, location, folders=folders))
+            yield own
+            yield from (folder for folder in above if folder not in seen)
+            seen.update(above)
+
+    @cached_property
+    def _slots(self) -> dict[object, _Slot]:
+        slots: dict[object, _Slot] = defaultdict(_Slot)
+        for name in self._all_names():
+            for number in _numbers(name.text):
+                same_word, same_place = _slot_keys(name, number)
+                slots[same_word].add(number, name)
+                if len(number.digits) >= 4:  # "Catch 22" says nothing of "Emma 1815"
+                    slots[same_place].add(number, name)
+        return slots
+
+    @cached_property
+    def _parents_of_parts(self) -> set[str]:
+        """Beside 1905-1.txt, 1905-0.txt is the first text of 1905 and not an e-book."""
+        return {name.parent for name in self._all_names() if re.fullmatch(r"\d+-(?![08]$)\d+", name.text)}
+
+    def _from_pattern(self, file: CorpusFile) -> Date | None:
+        try:
+            return self._pattern_column.parse(self._matched(file))
+        except AmbiguousDateError as error:
+            raise CorpusError(f"{file.label}: {error}") from None
+
+    def _matched(self, file: CorpusFile) -> str:
+        found = re.search(self._options.date_pattern or "", "/".join([*file.folders, file.name]))
+        return (found[min(1, found.re.groups)] or "") if found else ""
+
+    @cached_property
+    def _pattern_column(self) -> DateColumn:
+        def values() -> Iterable[str]:
+            return (self._matched(CorpusFile(path, path, folders=folders)) for path, folders in self._paths)
+
+        return DateColumn(values, self._options, Heading.CHOSEN)
+
+
+def _names(file: CorpusFile) -> list[_Name]:
+    """The file's own, then its folders' from the innermost."""
+    names = [_Name(file.location.rpartition(os.sep)[0], file.stem, file.suffix)]
+    for depth in reversed(range(len(file.folders))):
+        names.append(_Name("/".join(file.folders[:depth]), file.folders[depth]))
+    return names
+
+
+def _without_times(text: str) -> str:
+    """Hashes and times of day become #, with every other character in its place."""
+    text = HASH.sub(lambda found: "#" * len(found[0]), text)
+    return _TIME_AFTER_DAY.sub(lambda found: found[1].ljust(len(found[0]), "#"), text)
+
+
+@lru_cache(maxsize=256)
+def _numbers(name: str) -> list[_Number]:
+    """The bare ones: a day or a decade that is written out needs no evidence."""
+    text = _without_times(name)
+    found = [match for match in _NUMBER.finditer(text) if match["digits"]]
+    numbers = []
+    for position, match in enumerate(found):
+        word = _WORD_BEFORE.search(text, 0, match.start())
+        numbers.append(_Number(match.start(), match[0], word[1].lower() if word else "", (position, len(found))))
+    return numbers
+
+
+def _slot_keys(name: _Name, number: _Number) -> tuple[object, object]:
+    """The number's closest fellows follow the same word. After "article", they may be in any folder."""
+    parent = None if number.word in _DOCUMENT_WORDS else name.parent
+    return (parent, name.suffix, number.place, number.word), (name.parent, name.suffix, number.place)
