@@ -20,7 +20,9 @@ def check_products():
     chance = np.random.default_rng(0)
     for rows, inputs, outputs in [(1, 1, 1), (7, 64, 64), (100, 3072, 130), *chance.integers(1, 200, (20, 3))]:
         for levels in (np.arange(-127, 128), [-127, 127]):  # the extremes would saturate a careless 16-bit sum
-            codes, weights = (chance.choice(levels, (n, inputs)).astype(np.int8) for n in (rows, outputs))
+            codes, wanted = (chance.choice(levels, (n, inputs)).astype(np.float32) for n in (rows, outputs))
+            weights = np.array([np.rint(row / int8_product.weight_step(row)) for row in wanted]).astype(np.int8)
+            assert np.abs(weights).max() >= 31  # however they lie, weights keep six bits
             left = int8_product.empty_codes(rows, inputs)
             left[:], left[:, :inputs] = 99, (codes.astype(int) + int8_product.SHIFT).astype(np.int8)
             sums = int8_product.multiply(left, int8_product.pack(weights))
@@ -48,7 +50,7 @@ def test_attention_equals_its_formula():
     check_attention()
 
 
-@pytest.mark.parametrize("features", ["avx2,fma", "avx2,fma,avxvnni", ""])
+@pytest.mark.parametrize("features", ["avx2,fma", "avx2,fma,avxvnni", "avx2,fma,avx512f,avx512bw", ""])
 def test_other_processors_get_the_same_results(features):
     """With no features the products go through torch, as they do on Intel's matrix unit."""
     wanted = set(filter(None, features.split(",")))

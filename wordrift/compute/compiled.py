@@ -17,9 +17,12 @@ _INT32 = ir.IntType(32)
 
 
 def kernel(function: F) -> F:
-    compiled: F = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True)(
-        function
-    )
+    options = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: F
+    try:
+        compiled = numba.njit(function, cache=True, **options)
+    except RuntimeError:  # neither the package nor the home folder can be written, so each process compiles
+        compiled = numba.njit(function, **options)
     return compiled
 
 

@@ -88,7 +88,7 @@ def _exponentiate(_: Any, scores: Any, total: Any, keys: Any, scale: Any) -> Any
 @kernel
 def padded(size: int) -> int:
     """Tiles overshoot, up to a whole number of vectors."""
-    return -(-size // _LANES) * _LANES
+    return (size + _LANES - 1) // _LANES * _LANES
 
 
 @kernel
@@ -111,6 +111,6 @@ def attend(qkv: Array, length: int, width: int, out: Array) -> None:
                 for i in range(0, count, _ROWS):
                     _tile(scores.T, qkv[2, head], context, i, d, length)
             for i in range(count):
-                share, own = _f(1) / total[i], out[first + i, head * width :]
+                share, row = _f(1) / total[i], out[first + i, head * width :]
                 for d in range(width):
-                    own[d] = context[i, d] * share
+                    row[d] = context[i, d] * share

@@ -12,7 +12,16 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, Ints, starts_of
 from wordrift.compute.compiled import kernel
 from wordrift.encoder.cpu.attention import attend, padded
-from wordrift.encoder.cpu.int8_product import SHIFT, Matrix, empty_codes, keep_to_one_core, multiply, pack, room
+from wordrift.encoder.cpu.int8_product import (
+    SHIFT,
+    Matrix,
+    empty_codes,
+    keep_to_one_core,
+    multiply,
+    pack,
+    room,
+    weight_step,
+)
 from wordrift.encoder.packed import Pair
 
 _f = np.float32
@@ -77,8 +86,9 @@ class Int8Kernels:
 
         def run(x: Operand, product: Product) -> Operand:
             sums = multiply(x.codes, product.matrix)
-            operand, width = _empty_operand(len(sums), sums.shape[1] // 3), sums.shape[1] // 3 // heads
-            qkv = room("heads", 3 * heads, longest * padded(width)).view(_f).reshape(3 * heads, longest, -1)
+            width = sums.shape[1] // 3
+            operand = _empty_operand(len(sums), width)
+            qkv = room("heads", 3 * heads, longest * padded(width // heads)).view(_f).reshape(3 * heads, longest, -1)
             _attend_rows(sums, x.ranges, product.terms, bounds, qkv, operand.codes, operand.ranges)
             return operand
 
@@ -111,15 +121,12 @@ def _empty_operand(rows: int, columns: int) -> Operand:
 @kernel
 def _round_weights(weight: Array, bias: Array, gain: Array, shift: Array, rounded: Array, terms: Array) -> None:
     row = np.empty(weight.shape[1], np.float32)
-    bits = row.view(np.int32)
     for i in range(len(weight)):
-        offset, top, total = bias[i], np.int32(0), _f(0)
+        offset, total = bias[i], _f(0)
         for j in range(len(row)):
             row[j] = weight[i, j] * gain[j]
             offset += weight[i, j] * shift[j]
-        for j in range(len(row)):
-            top = max(top, np.int32(bits[j] & 0x7FFFFFFF))
-        scale = max(np.int32(top).view(np.float32), _f(1e-12)) / _f(127)
+        scale = weight_step(row)
         for j in range(len(row)):
             level = np.rint(row[j] / scale)
             rounded[i, j] = np.int32(level)
@@ -168,9 +175,9 @@ def _attend_rows(
     for sequence in range(len(bounds) - 1):
         first, length = bounds[sequence], bounds[sequence + 1] - bounds[sequence]
         for i in range(length):
-            own, step, middle = sums[first + i], ranges[first + i, 0], ranges[first + i, 1]
-            for j in range(len(row)):
-                row[j] = _value(own, step, middle, terms, j)
+            row_sums, step, middle = sums[first + i], ranges[first + i, 0], ranges[first + i, 1]
+            for j in range(len(row_sums)):
+                row[j] = _value(row_sums, step, middle, terms, j)
             parts = row.reshape(len(qkv), width)
             for part in range(len(qkv)):
                 for d in range(width):
@@ -195,17 +202,18 @@ def _add_rows(
     new_ranges: Array,
 ) -> None:
     for i in range(len(sums)):
-        row, own_sums, step, middle = residual[i], sums[i], ranges[i, 0], ranges[i, 1]
+        row, row_sums, step, middle = residual[i], sums[i], ranges[i, 0], ranges[i, 1]
         for j in range(len(row)):
-            row[j] += _value(own_sums, step, middle, terms, j)
+            row[j] += _value(row_sums, step, middle, terms, j)
         for spike in range(_SPIKES):
             column, value = int(spikes[i, spike, 0]), spikes[i, spike, 1]
             if not value:
                 break
             for panel, first in enumerate(range(0, len(row), panels.shape[2])):
-                fours, own, scales = panels[panel, column // 4], row[first:], terms[0, first:]
-                for j in range(min(len(fours), len(own))):
-                    own[j] += value * _f(np.int8(fours[j] >> column % 4 * 8)) * scales[j]
+                fours, outputs, scales = panels[panel, column // 4], row[first:], terms[0, first:]
+                for j in range(min(len(fours), len(outputs))):
+                    weight = np.int8(fours[j] >> (8 * (column % 4)))
+                    outputs[j] += value * _f(weight) * scales[j]
         _norm(row, gain, shift, eps, codes[i], new_ranges[i])
 
 
@@ -213,9 +221,9 @@ def _add_rows(
 def _gelu_rows(sums: Array, ranges: Array, terms: Array, codes: Array, new_ranges: Array, spikes: Array) -> None:
     row = np.empty(sums.shape[1], np.float32)
     for i in range(len(sums)):
-        own, step, middle, high = sums[i], ranges[i, 0], ranges[i, 1], False
+        row_sums, step, middle, high = sums[i], ranges[i, 0], ranges[i, 1], False
         for j in range(len(row)):
-            x = _value(own, step, middle, terms, j)
+            x = _value(row_sums, step, middle, terms, j)
             # The normal tail as a cubic's eighth power, fitted to keep GELU within 0.0002 with no division.
             a = min(abs(x), _f(4.5))
             tail = _f(0.9161384) + a * (_f(-0.08640798) + a * (_f(-0.04077923) + a * _f(0.005404341)))
