@@ -23,7 +23,7 @@ from load import served
 import wordrift
 from wordrift.encoder.workers import Worker
 from wordrift.query.clusters.fit import cluster_word
-from wordrift.query.function_words import is_function_word
+from wordrift.query.word_classes import is_function_word
 
 SENTENCE = "They will [run] the country well."
 
@@ -31,7 +31,7 @@ SENTENCE = "They will [run] the country well."
 def words_of(index):
     """A rare word, one with about 1,000 usages, and the most frequent, each of which can be compared."""
     scope = index.scope()
-    vocabulary, chosen = scope.state.vocabulary, {}
+    vocabulary, chosen = scope.vocabulary, {}
     for kind, count in {"rare": 60, "common": 1000, "most frequent": vocabulary.counts.max()}.items():
         nearest = [vocabulary.words[n] for n in np.argsort(np.abs(vocabulary.counts - count), kind="stable")[:40]]
         nearest = [word for word in nearest if kind == "most frequent" or not is_function_word(scope, word)]

@@ -131,7 +131,7 @@ def cold(folder, action):
 
 def time_questions(folder):
     """A rare and a common word have the same count at every size, so that only the index grows."""
-    vocabulary = wordrift.open(folder).scope().state.vocabulary
+    vocabulary = wordrift.open(folder).scope().vocabulary
     counts = {"rare": 400, "common": 50_000, "most frequent": vocabulary.counts.max()}
     words = {kind: vocabulary.words[np.abs(vocabulary.counts - count).argmin()] for kind, count in counts.items()}
     del vocabulary

@@ -11,8 +11,8 @@ from harness import header, ms, row, seconds
 import wordrift
 from wordrift.compute.arrays import unit
 from wordrift.query.lookup import find_key
-from wordrift.query.search.neighbours import neighbours
-from wordrift.query.usage_set import UsageSet
+from wordrift.query.search import neighbours
+from wordrift.store.reading.usages import Usages
 
 QUERIES = 200
 
@@ -21,7 +21,7 @@ def truth(scope, queries, allowed):
     """Each query's tenth best cosine among the allowed rows, by brute force."""
     best = np.full((len(queries), 10), -1, np.float32)
     for start in range(0, scope.snapshot.rows, 50_000):
-        usages = UsageSet(scope.snapshot, np.arange(start, min(start + 50_000, scope.snapshot.rows)))
+        usages = Usages(scope.snapshot, np.arange(start, min(start + 50_000, scope.snapshot.rows)))
         cosines = np.where(allowed(usages), queries @ unit(usages.vectors()).T, -1)
         for number in np.flatnonzero(cosines.max(1) > best[:, 0]):
             best[number] = np.sort(np.append(best[number], cosines[number][cosines[number] > best[number, 0]]))[-10:]
@@ -31,17 +31,17 @@ def truth(scope, queries, allowed):
 def measure(path, filters):
     index = wordrift.open(path)
     whole = index.scope()
-    starts = UsageSet(whole.snapshot, np.random.default_rng(1).integers(whole.snapshot.rows, size=QUERIES))
+    starts = Usages(whole.snapshot, np.random.default_rng(1).integers(whole.snapshot.rows, size=QUERIES))
     queries = unit(starts.vectors())
     first = seconds(lambda: neighbours(whole, queries[0], 10))
     scans = [faiss.read_index(str(s.vector_file), faiss.IO_FLAG_MMAP_IFC) for s in whole.snapshot.segments]
     last = whole.labels[-1]
     cases = {"none": (whole, False), f"period {last}": (index.scope(periods=last), False), "other words": (whole, True)}
     for name, (scope, others) in list(cases.items())[: None if filters else 1]:
-        left_out = [find_key(whole, word) if others else None for word in starts.strings("forms", "word")]
+        left_out = [find_key(whole, word) if others else None for word in starts.words]
 
         def allowed(usages, scope=scope, left_out=left_out):
-            inside = usages.gather("parts", scope.view.part_periods.__getitem__) >= 0
+            inside = scope.timeline.part_periods[usages.parts] >= 0
             return inside if left_out[0] is None else np.array([~hits.covers(usages.rows) for hits in left_out])
 
         searches = [partial(neighbours, scope, q, 10, without=w) for q, w in zip(queries, left_out, strict=True)]

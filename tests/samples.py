@@ -34,7 +34,7 @@ def speeches(documents=40, seed=0):
 
 def contents(index):
     """Every occurrence, in an order that does not depend on how the index is laid out."""
-    from wordrift.query.usage_set import UsageSet
+    from wordrift.store.reading.usages import Usages
 
     snapshot = index.scope().snapshot
-    return sorted((u.id, u.form, u.date, u.sentence) for u in UsageSet(snapshot, np.arange(snapshot.rows)).records())
+    return sorted((u.id, u.form, u.date, u.sentence) for u in Usages(snapshot, np.arange(snapshot.rows)).records())

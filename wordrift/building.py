@@ -13,7 +13,7 @@ from wordrift.index import Index
 from wordrift.indexer.dry_run import DryRun
 from wordrift.indexer.request import Observer, Request
 from wordrift.query.audit import info
-from wordrift.query.view import View
+from wordrift.query.timeline import Timeline
 from wordrift.store.edits import read_edits
 from wordrift.store.snapshot import open_snapshot
 
@@ -43,7 +43,7 @@ def dry_run(corpus: "Sources", *, periods: str | None = None, progress: bool = T
     from wordrift.indexer.survey import survey
 
     with _observer(progress) as observer, survey(corpus, _request(options), observer) as (snapshot, plan):
-        return DryRun(plan, info(View(snapshot, periods, (), None)))
+        return DryRun(plan, info(snapshot, Timeline(snapshot, periods)))
 
 
 def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: Any) -> Any:

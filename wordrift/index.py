@@ -19,19 +19,18 @@ from wordrift.query.clusters import editing
 from wordrift.query.clusters.describe import Clusters, Point, clusters, examples, usage_map
 from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.results import Listing
-from wordrift.query.scope import Options, Scope, State
-from wordrift.query.usage_set import Usage
-from wordrift.store.edits import EDITS, Edits, read_edits
-from wordrift.store.manifest import MANIFEST
-from wordrift.store.snapshot import open_snapshot
+from wordrift.query.scope import Options, Scope
+from wordrift.store.edits import Edits, read_edits
+from wordrift.store.reading.usages import Usage
+from wordrift.store.snapshot import open_snapshot, version_of
 
 if TYPE_CHECKING:
     from wordrift.indexer.request import Outcome
     from wordrift.query.concreteness.answer import Concreteness
     from wordrift.query.concreteness.norms.combined import Files
     from wordrift.query.concreteness.ranking import Shift
-    from wordrift.query.search.answer import Sort, Words
-    from wordrift.query.substitutes.answer import Substitute
+    from wordrift.query.search import Sort, Words
+    from wordrift.query.substitutes import Substitute
 
 
 class Index:
@@ -41,12 +40,12 @@ class Index:
         self.path = Path(path).expanduser().absolute()
         self.outcome: Outcome | None = None  # set by `build`
         self._worker, self._lock = Worker(), threading.Lock()
-        self._stamp = self._read_stamp()
-        self._state = State(open_snapshot(self.path), read_edits(self.path), self._worker)
+        version = version_of(self.path)
+        self._latest = Scope(open_snapshot(self.path), read_edits(self.path), self._worker, version)
         weakref.finalize(self, self._worker.close)
 
     def __repr__(self) -> str:
-        return f"<wordrift.Index {self.path}: {self._state.snapshot.rows:,} usages>"
+        return f"<wordrift.Index {self.path}: {self._latest.snapshot.rows:,} usages>"
 
     def __enter__(self) -> Self:
         return self
@@ -61,14 +60,16 @@ class Index:
     def scope(self, **options: Unpack[Options]) -> Scope:
         """The latest version under these options, for the functions in `wordrift.query`."""
         with self._lock:
-            if (stamp := self._read_stamp()) != self._stamp:
-                snapshot = self._state.snapshot if stamp[0] == self._stamp[0] else open_snapshot(self.path)
-                self._state, self._stamp = State(snapshot, read_edits(self.path), self._worker), stamp
-            return Scope.of(self._state, options)
+            if (version := version_of(self.path)) != self._latest.version:
+                has_same_rows = version.manifest == self._latest.version.manifest
+                snapshot = self._latest.snapshot if has_same_rows else open_snapshot(self.path)
+                self._latest = Scope(snapshot, read_edits(self.path), self._worker, version)
+            return self._latest.under(options)
 
     def info(self, **options: Unpack[Options]) -> audit.Info:
         """What the corpus holds in each period, and any imbalance that could pass for change."""
-        return audit.info(self.scope(**options).view)
+        scope = self.scope(**options)
+        return audit.info(scope.snapshot, scope.timeline)
 
     def words(self, prefix: str = "", *, limit: int = 20) -> Listing[concordance.WordCount]:
         """The most frequent words that start with a prefix."""
@@ -205,7 +206,7 @@ class Index:
         **options: Unpack[Options],
     ) -> Listing[Usage]:
         """The usages nearest to "a [marked] sentence", to a word or one of its clusters, or to a usage's id."""
-        from wordrift.query.search.answer import search
+        from wordrift.query.search import search
 
         return search(self.scope(**options), query, usage, cluster, words, sort, exact, limit, offset)
 
@@ -221,7 +222,7 @@ class Index:
         **options: Unpack[Options],
     ) -> "Listing[Substitute]":
         """Words that could stand in for a word or in "a [marked] sentence": from the "index", the "mask" or "both"."""
-        from wordrift.query.substitutes.answer import substitutes
+        from wordrift.query.substitutes import substitutes
 
         return substitutes(self.scope(**options), query, cluster, period, source, limit, offset)
 
@@ -267,7 +268,7 @@ class Index:
 
     def edits(self) -> Edits:
         """The saved names, merges and exclusions."""
-        return self.scope().state.edits
+        return self.scope().edits
 
     def name_cluster(
         self,
@@ -295,29 +296,19 @@ class Index:
 
     def reset_clusters(self, word: str) -> None:
         """Undo all names and merges for a word."""
-        editing.reset_clusters(self.scope().state, word)
+        editing.reset_clusters(self.scope(), word)
 
     def exclude(self, *usages: str) -> None:
         """Leave usages, given by id, out of every answer."""
-        editing.set_excluded(self.scope().state, usages, excluded=True)
+        editing.set_excluded(self.scope(), usages, excluded=True)
 
     def restore(self, *usages: str) -> None:
         """Undo `exclude`."""
-        editing.set_excluded(self.scope().state, usages, excluded=False)
+        editing.set_excluded(self.scope(), usages, excluded=False)
 
     def excluded(self) -> Listing[Usage]:
         """The usages that `exclude` has left out."""
-        return editing.excluded_usages(self.scope().state)
-
-    def _read_stamp(self) -> list[object]:
-        stamp: list[object] = []
-        for name in (MANIFEST, EDITS):
-            try:
-                status = (self.path / name).stat()
-                stamp.append((status.st_ino, status.st_mtime_ns, status.st_size))
-            except OSError:
-                stamp.append(None)
-        return stamp
+        return editing.excluded_usages(self.scope())
 
 
 def open(path: str | os.PathLike[str]) -> Index:

@@ -9,7 +9,7 @@ from samples import speeches
 
 from wordrift.errors import CorpusError, ModelError, UnknownWordError
 from wordrift.indexer import shard
-from wordrift.query.usage_set import UsageSet
+from wordrift.store.reading.usages import Usages
 
 WORDS = ["plane", "Unbelievably", "cafe\u0301", "Maße", "İstanbul", "слово", "1850", "x" * 120, "well-known", "MASK"]
 BETWEEN = [" ", ". ", " 😀 ", "\x00", " \x07", "\r\n", "\u00a0", "\n\n", " [", "] ", " <", "> ", "👩‍👩‍👧", "—", "\t"]
@@ -36,7 +36,7 @@ def test_no_occurrence_is_lost(kind, make_model, quick_build, tmp_path_factory):
         assert {(usage.id, usage.form) for usage in found} == expected
         assert len(found) == index.info().occurrences == len(expected)
         assert all(usage.sentence[usage.start : usage.end] == usage.form for usage in found)
-        vectors = UsageSet(index.scope().snapshot, np.arange(len(found))).vectors()
+        vectors = Usages(index.scope().snapshot, np.arange(len(found))).vectors()
         assert np.isfinite(vectors).all() and np.abs(vectors).sum(1).all()
 
     check()

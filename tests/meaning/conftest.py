@@ -56,5 +56,5 @@ def asked(index, warm):
 def modelless(index, monkeypatch):
     """The index, on which any use of the model fails."""
     opened = wordrift.open(index.path)
-    monkeypatch.setattr(opened.scope().state.worker, "submit", None)
+    monkeypatch.setattr(opened.scope().worker, "submit", None)
     return opened

@@ -7,8 +7,8 @@ from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.masking.mask_jobs import fill_masks
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError, QueryError
-from wordrift.query.substitutes.answer import fused
-from wordrift.query.substitutes.inflections import is_word, other_words
+from wordrift.query.substitutes import fused
+from wordrift.query.word_classes import is_word, other_words
 
 SENTENCE = "the pilot landed the [river] flight"
 

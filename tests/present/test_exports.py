@@ -16,7 +16,7 @@ from wordrift.present.exports import save_wug
 from wordrift.present.output import write_csv
 from wordrift.present.tables import latex, save_table
 from wordrift.query.results import Listing
-from wordrift.query.usage_set import Usage
+from wordrift.store.reading.usages import Usage
 
 START = SENTENCE.index("plane")
 USAGE = Usage("a\tb:0", "plane", 1999, "1999", "1990s", "a\tb", SENTENCE, START, START + 5, {"genre": "@news"})

@@ -4,9 +4,9 @@ from samples import speeches
 
 from wordrift.compute.arrays import unit
 from wordrift.errors import QueryError
-from wordrift.query.search import neighbours
-from wordrift.query.usage_set import UsageSet
 from wordrift.store import cells
+from wordrift.store.reading import neighbours
+from wordrift.store.reading.usages import Usages
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def large(quick_build, tmp_path_factory):
 
 
 def test_exact_search_equals_brute_force(index):
-    everything = UsageSet(index.scope().snapshot, np.arange(index.info().occurrences))
+    everything = Usages(index.scope().snapshot, np.arange(index.info().occurrences))
     start = index.usages("plane")[0]
     cosines = unit(everything.vectors()) @ unit(index.vectors("plane")[0])
     assert [hit.id for hit in index.search(usage=start.id, limit=15)] == [

@@ -10,9 +10,9 @@ import pytest
 import wordrift
 from wordrift.compute.vector_codes import decode
 from wordrift.errors import QueryError, StoreError
-from wordrift.query.usage_set import UsageSet
 from wordrift.store import runs
 from wordrift.store.manifest import FORMAT, File
+from wordrift.store.reading.usages import Usages
 from wordrift.store.vectors import empty_index
 
 SAVED = Path(__file__).parent / "saved"
@@ -40,7 +40,7 @@ def test_vectors_written_in_blocks_make_the_file_that_faiss_would(index, tmp_pat
     monkeypatch.setattr(runs, "_BLOCK_BYTES", 10_000)
     sealed = runs._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
     theirs = empty_index(snapshot.settings.dimensions, snapshot.settings.code)
-    theirs.add_sa_codes(segment.codes[order % snapshot.rows])
+    theirs.add_sa_codes(segment.codes(order % snapshot.rows))
     assert (tmp_path / "ours").read_bytes() == faiss.serialize_index(theirs).tobytes()
     assert sealed == File.of(tmp_path / "ours")
 
@@ -51,13 +51,13 @@ def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):
         snapshot = opened.scope().snapshot
         segment = snapshot.segments[0]
         stored = faiss.read_index(str(segment.folder / "vectors.faiss"))
-        ours = decode(segment.codes.view(snapshot.settings.code))
+        ours = decode(segment.codes().view(snapshot.settings.code))
         np.testing.assert_allclose(stored.reconstruct_n(0, stored.ntotal), ours, atol=1e-5)
         with duckdb.connect(segment.folder / "tables.duckdb", read_only=True) as database:
             rows = database.sql(
                 'SELECT document, decade, sentence, start, "end" FROM occurrences ORDER BY vector'
             ).fetchall()
-        usages = UsageSet(snapshot, np.arange(stored.ntotal)).records()
+        usages = Usages(snapshot, np.arange(stored.ntotal)).records()
         assert rows == [(u.document, u.year // 10 * 10, u.sentence, u.start, u.end) for u in usages]
 
 

@@ -75,7 +75,7 @@ def _indexed(documents: list[Document], keep: Place | None, building: dict[str, 
         opened = Index(keep)
         snapshot = opened.scope().snapshot
         check_fits(Request(**building), snapshot.settings, snapshot.manifest.files, str(keep), "Use another --index.")
-        held = {int(digest) for segment in snapshot.segments for digest in segment.numbers("parts", "digest")}
+        held = set(opened.scope().documents.digests.tolist())
         if held != {part_digest(part) for part in read(documents, ReadOptions(), lambda _: None)}:
             raise StoreError(f"{keep} is an index of other text. Give --index a new path, or leave it out.")
         yield opened

@@ -20,13 +20,13 @@ from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.drift import drifts, rounded
 from wordrift.query.change.methods import Method
 from wordrift.query.clusters.fit import cluster_hits
-from wordrift.query.hits import Hits
 from wordrift.query.method_names import CLUSTERERS
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
-from wordrift.query.usage_ids import rows_of
-from wordrift.query.usage_set import UsageSet
 from wordrift.stats.correlation import Estimate, correlation, mean
+from wordrift.store.reading.ids import rows_of
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 
 
 @dataclass
@@ -84,14 +84,14 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
     vectors: dict[tuple[str, str], Floats] = {}
     cluster_files = {_nfc(path.stem): path for path in reversed(_tables(gold.folder, "clusters/**/*"))}
     for lemma in filter(by_lemma.__contains__, gold.change):
-        usages = UsageSet(scope.snapshot, *np.array(list(by_lemma[lemma].values())).T)
-        comparison = Comparison(scope, Hits.of(usages), method, 1)
+        usages = Usages(scope.snapshot, *np.array(list(by_lemma[lemma].values())).T)
+        comparison = Comparison(scope, UsageRanges.of(usages), method, 1)
         if comparison.is_possible:
             scores[lemma] = rounded(comparison.score)
         directions = unit(method.space(scope, usages))
         vectors |= {(lemma, name): vector for name, vector in zip(by_lemma[lemma], directions, strict=True)}
         if lemma in cluster_files:
-            labels = cluster_hits(scope, lemma, Hits.of(usages), clusterer).assign(usages)[0]
+            labels = cluster_hits(scope, lemma, UsageRanges.of(usages), clusterer).assign(usages)[0]
             agreements += _agreement(cluster_files[lemma], dict(zip(by_lemma[lemma], labels.tolist(), strict=True)))
     result = _correlated(method, scores, gold.change)
     if agreements:
@@ -105,7 +105,7 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
 
 def against_table(scope: Scope, gold: dict[str, float], method: Method, least: int) -> ChangeScores:
     # SemEval's lemmas end in a tag that plain text does not have.
-    asked = [word if scope.state.vocabulary.count(word.lower()) else re.sub("_(nn|vb)$", "", word) for word in gold]
+    asked = [word if scope.vocabulary.count(word.lower()) else re.sub("_(nn|vb)$", "", word) for word in gold]
     answers = drifts(scope, asked, method, least, brief=True)
     return _correlated(method, {w: a.score for w, a in zip(gold, answers, strict=True) if a.score is not None}, gold)
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.marked import Marked
 from wordrift.errors import CorpusError
 from wordrift.query.concreteness.items import locate
-from wordrift.query.marked import Marked
 from wordrift.query.reader import Reader
 from wordrift.query.results import Result
-from wordrift.query.substitutes.answer import Scored, checked_source, for_sentences, from_mask
-from wordrift.query.substitutes.inflections import other_words
+from wordrift.query.substitutes import Scored, checked_source, for_sentences, from_mask
+from wordrift.query.word_classes import other_words
 from wordrift.stats.correlation import mean
 
 

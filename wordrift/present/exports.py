@@ -13,7 +13,7 @@ from wordrift.errors import QueryError
 from wordrift.present.tables import save_table
 from wordrift.present.text import printable
 from wordrift.query.results import Listing
-from wordrift.query.usage_set import Usage
+from wordrift.store.reading.usages import Usage
 
 
 def save_wug(usages: Mapping[str, Sequence[Usage]], folder: Path, most: int | None = None, seed: int = 0) -> int:

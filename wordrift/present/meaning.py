@@ -8,7 +8,7 @@ from wordrift.present.terminal import bold, cell, in_context, lines, listed, tab
 from wordrift.present.text import printable
 from wordrift.query.concreteness.sentences import SentenceConcreteness
 from wordrift.query.concreteness.words import WordConcreteness
-from wordrift.query.substitutes.answer import Substitute
+from wordrift.query.substitutes import Substitute
 
 _EXAMPLE_WIDTH = 80
 

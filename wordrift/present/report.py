@@ -64,9 +64,9 @@ def report_html(
             index.concreteness(word, norms=norms, **options) if norms else None,
         )
 
-    state, info = index.scope().state, index.info(**options)
+    scope, info = index.scope(), index.info(**options)
     entries = [entry(word) for word in dict.fromkeys([words] if isinstance(words, str) else words)]
-    if index.scope().state is not state:
+    if index.scope().version != scope.version:
         raise QueryError("The index changed while the report was being made. Run it again.")
     settings = {"method": method or "default", "k": k, "min_count": min_count, "seed": 0, **options}
     environment = jinja2.Environment(
@@ -78,7 +78,7 @@ def report_html(
         info=info,
         entries=entries,
         settings={name: value for name, value in settings.items() if value or name == "seed"},
-        excluded=len(state.edits.excluded),
+        excluded=len(scope.edits.excluded),
         palette=PALETTE,
         version=version("wordrift"),
     )

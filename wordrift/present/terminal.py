@@ -16,7 +16,7 @@ from wordrift.present.text import printable
 from wordrift.query.audit import Info
 from wordrift.query.change.drift import Drift
 from wordrift.query.clusters.describe import Clusters, Point
-from wordrift.query.usage_set import Usage
+from wordrift.store.reading.usages import Usage
 
 _BARS = "·▁▂▃▄▅▆▇█"
 _SPELLED_OUT = 6  # up to this many periods get figures; more get a bar each

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.compute.arrays import Array
 from wordrift.query.results import Result, flat
-from wordrift.query.view import View
+from wordrift.query.timeline import Timeline
+from wordrift.store.reading.documents import Documents, Sentences
+from wordrift.store.snapshot import Snapshot
 
 _MIX_VALUES = 12  # a column with more is a name or a title, not a category
 
@@ -53,83 +54,67 @@ class Info(Result):
         return [flat(period) for period in self.to_json()["periods"]]
 
 
-def info(view: View) -> Info:
-    snapshot = view.snapshot
-    segments, manifest, settings = snapshot.segments, snapshot.manifest, snapshot.settings
-
-    def column(table: str, name: str) -> Array:
-        return np.concatenate([segment.numbers(table, name) for segment in segments])
-
-    keys, part_words, part_periods = (
-        column("parts", "key"),
-        column("parts", "words"),
-        np.concatenate(view.part_periods),
-    )
-    sentence_periods = np.concatenate(
-        [
-            own.astype(np.int16)[s.numbers("sentences", "part")]
-            for s, own in zip(segments, view.part_periods, strict=True)
-        ]
-    )
-    digests, words, pieces = (column("sentences", name) for name in ("digest", "words", "pieces"))
-    mixes = _mixes(view)
-    periods = []
-    for number, period in enumerate(view.periods):
-        parts, sentences = part_periods == number, np.flatnonzero(sentence_periods == number)
-        sizes = np.bincount(np.unique(keys[parts], return_inverse=True)[1], part_words[parts])
-        total, embedded = int(sizes.sum()), int(words[sentences].sum())
-        distinct = int(words[sentences[np.unique(digests[sentences], return_index=True)[1]]].sum())
-        periods.append(
-            PeriodAudit(
-                *period,
-                len(sizes),
-                total,
-                round(1 - distinct / embedded, 4) if embedded else 0.0,
-                round(float(sizes.max()) / total, 4) if total else 0.0,
-                round(int(pieces[sentences].sum()) / embedded, 3) if embedded else None,
-                {
-                    name: {v: round(n / total, 4) for v, n in mix[number].most_common() if n}
-                    for name, mix in mixes.items()
-                },
-            )
-        )
+def info(snapshot: Snapshot, timeline: Timeline) -> Info:
+    documents, manifest, settings = snapshot.kept(Documents), snapshot.manifest, snapshot.settings
+    sentences = documents.sentences()
+    periods = list(_audits(documents, sentences, timeline))
     return Info(
-        len(np.unique(keys)),
-        len(words),
-        int(words.sum()),
-        settings.language,
-        settings.model,
-        settings.revision,
-        settings.recipe,
-        settings.tuning,
-        settings.dimensions,
-        sorted({precision for entry in manifest.segments for precision in entry.precisions}),
-        len(segments),
-        sum(file.size for file in manifest.all_files().values()),
-        manifest.format,
-        manifest.version,
-        f"{int((keys ^ column('parts', 'digest')).sum()):016x}",
-        None if settings.words is None else list(settings.words),
-        sorted({name for segment in segments for name in segment.metadata_columns}),
-        periods,
-        [*_imbalances([period for period in periods if period.words]), *view.notes],
+        documents=len(np.unique(documents.keys)),
+        sentences=len(sentences.words),
+        occurrences=int(sentences.words.sum()),
+        language=settings.language,
+        model=settings.model,
+        revision=settings.revision,
+        recipe=settings.recipe,
+        tuning=settings.tuning,
+        dimensions=settings.dimensions,
+        precisions=sorted({precision for entry in manifest.segments for precision in entry.precisions}),
+        segments=len(manifest.segments),
+        bytes=sum(file.size for file in manifest.all_files().values()),
+        format=manifest.format,
+        version=manifest.version,
+        corpus_hash=f"{int((documents.keys ^ documents.digests).sum()):016x}",
+        listed_words=None if settings.words is None else list(settings.words),
+        columns=list(documents.column_names),
+        periods=periods,
+        warnings=[*_imbalances([period for period in periods if period.words]), *timeline.notes],
     )
 
 
-def _mixes(view: View) -> dict[str, list[Counter[str]]]:
+def _audits(documents: Documents, sentences: Sentences, timeline: Timeline) -> Iterator[PeriodAudit]:
+    sentence_periods = timeline.part_periods.astype(np.int16)[sentences.parts]
+    mixes = _mixes(documents, timeline)
+    for number, period in enumerate(timeline.periods):
+        parts, inside = timeline.part_periods == number, np.flatnonzero(sentence_periods == number)
+        sizes = np.bincount(np.unique(documents.keys[parts], return_inverse=True)[1], documents.words[parts])
+        total, embedded = int(sizes.sum()), int(sentences.words[inside].sum())
+        distinct = int(sentences.words[inside[np.unique(sentences.digests[inside], return_index=True)[1]]].sum())
+        yield PeriodAudit(
+            period.label,
+            period.first,
+            period.last,
+            documents=len(sizes),
+            words=total,
+            duplicate_share=round(1 - distinct / embedded, 4) if embedded else 0.0,
+            largest_document_share=round(float(sizes.max()) / total, 4) if total else 0.0,
+            pieces_per_word=round(int(sentences.pieces[inside].sum()) / embedded, 3) if embedded else None,
+            metadata={
+                name: {value: round(words / total, 4) for value, words in mix[number].most_common()}
+                for name, mix in mixes.items()
+            },
+        )
+
+
+def _mixes(documents: Documents, timeline: Timeline) -> dict[str, list[Counter[str]]]:
     """For each categorical column and each period, the words under each value."""
-    segments, mixes = view.snapshot.segments, {}
-    for name in sorted({name for segment in segments for name in segment.metadata_columns}):
-        columns = [segment.metadata_values(name) for segment in segments]
-        if len({value for values, _ in columns for value in values[: _MIX_VALUES + 1]}) > _MIX_VALUES:
-            continue
-        mix: list[Counter[str]] = [Counter() for _ in view.periods]
-        for segment, periods, (values, parts) in zip(segments, view.part_periods, columns, strict=True):
-            cells = (periods * len(values) + parts)[periods >= 0]
-            totals = np.bincount(cells, segment.numbers("parts", "words")[periods >= 0])
-            for cell in np.flatnonzero(totals).tolist():
-                mix[cell // len(values)][values[cell % len(values)]] += int(totals[cell])
-        mixes[name] = mix
+    mixes, dated = {}, timeline.part_periods >= 0
+    for name in documents.column_names:
+        values, numbers = documents.column(name)
+        if len(values) <= _MIX_VALUES:
+            table = np.zeros((len(timeline.periods), len(values)), np.int64)
+            np.add.at(table, (timeline.part_periods[dated], numbers[dated]), documents.words[dated])
+            # The plus sign drops the values that a period lacks.
+            mixes[name] = [+Counter(dict(zip(values, words, strict=True))) for words in table.tolist()]
     return mixes
 
 

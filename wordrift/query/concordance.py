@@ -7,12 +7,12 @@ import numpy as np
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.text.words import word_key
 from wordrift.query.flags import flags
-from wordrift.query.hits import Hits
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import Usage, UsageSet
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usage, Usages
 
 _OUTLIER_SAMPLE = 3000
 
@@ -32,7 +32,7 @@ class WordCount:
     usages: int
 
 
-def describe(scope: Scope, hits: Hits, usages: UsageSet) -> list[Usage]:
+def describe(scope: Scope, hits: UsageRanges, usages: Usages) -> list[Usage]:
     """Records, with names and fixed phrases flagged."""
     records = usages.records(scope.labels)
     for record, flag in zip(records, flags(scope, hits, usages) if records else (), strict=True):
@@ -44,7 +44,7 @@ def usages(scope: Scope, word: str, period: str | None, limit: int | None, offse
     hits, wanted = find(scope, word), page(limit, offset)
     if period is not None:
         hits = hits.where(hits.periods == scope.period_number(period))
-    notes = coverage_notes(scope, word) + ([] if scope.view.lists_straddlers else scope.view.notes)
+    notes = coverage_notes(scope, word) + ([] if scope.timeline.lists_straddlers else scope.timeline.notes)
     return Listing(describe(scope, hits, hits.earliest(wanted.stop)[wanted]), total=hits.total, notes=notes)
 
 
@@ -66,10 +66,10 @@ def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing
 
 def frequency(scope: Scope, word: str) -> Listing[Frequency]:
     counts = find(scope, word).counts(len(scope.labels)).tolist()
-    rows = zip(scope.labels, counts, scope.view.words.tolist(), strict=True)
+    rows = zip(scope.labels, counts, scope.timeline.words.tolist(), strict=True)
     return Listing(
         (Frequency(word, label, n, words, round(n / words * 1e6, 2) if words else None) for label, n, words in rows),
-        notes=coverage_notes(scope, word) + scope.view.notes,
+        notes=coverage_notes(scope, word) + scope.timeline.notes,
     )
 
 
@@ -79,5 +79,5 @@ def vectors(scope: Scope, word: str, limit: int | None) -> Floats:
 
 
 def words(scope: Scope, prefix: str, limit: int) -> Listing[WordCount]:
-    found = scope.state.vocabulary.complete(word_key(prefix.strip()), page(limit, 0).stop)
+    found = scope.vocabulary.complete(word_key(prefix.strip()), page(limit, 0).stop)
     return Listing(WordCount(*pair) for pair in found)

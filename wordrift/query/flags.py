@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from wordrift.corpus.text.words import word_key
-from wordrift.query.hits import Hits
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 
 _WORD = re.compile(r"\w[\w'’-]*")
 _NOUNS_CAPITALISED = ("de", "lb")
@@ -15,7 +15,7 @@ _NOUNS_CAPITALISED = ("de", "lb")
 _PHRASE_SHARE, _PHRASE_LIFT, _PHRASE_COUNT = 0.1, 200, 5
 
 
-def flags(scope: Scope, hits: Hits, usages: UsageSet) -> list[str | None]:
+def flags(scope: Scope, hits: UsageRanges, usages: Usages) -> list[str | None]:
     """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from all the `hits`."""
     sample = _neighbours(plain_sample(scope, hits, 400))
     fixed = _fixed(scope, [each[0] for each in sample]), _fixed(scope, [each[2] for each in sample])
@@ -31,7 +31,7 @@ def flags(scope: Scope, hits: Hits, usages: UsageSet) -> list[str | None]:
     return [flag(*each) for each in _neighbours(usages)]
 
 
-def _neighbours(usages: UsageSet) -> list[tuple[str, str, str, bool]]:
+def _neighbours(usages: Usages) -> list[tuple[str, str, str, bool]]:
     """The word before, the form, the word after, and whether the form opens its sentence or a quotation."""
     found = []
     for text, start, end in zip(usages.sentences, usages.starts.tolist(), usages.ends.tolist(), strict=True):
@@ -46,7 +46,7 @@ def _neighbours(usages: UsageSet) -> list[tuple[str, str, str, bool]]:
 def _fixed(scope: Scope, neighbours: list[str]) -> set[str]:
     fixed = set()
     for word, count in Counter(map(word_key, filter(None, neighbours))).most_common(10):
-        share, chance = count / len(neighbours), scope.state.vocabulary.count(word) / scope.snapshot.rows
+        share, chance = count / len(neighbours), scope.vocabulary.count(word) / scope.snapshot.rows
         if count >= _PHRASE_COUNT and share >= max(_PHRASE_SHARE, _PHRASE_LIFT * chance):
             fixed.add(word)
     return fixed

@@ -2,37 +2,35 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
 import numpy as np
 
-from wordrift.compute.arrays import Array, next_at_least
+from wordrift.compute.arrays import next_at_least
 from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
-from wordrift.query.hits import Hits
+from wordrift.query.flags import flags
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
-from wordrift.store.segment import Segment
+from wordrift.store.reading.by_word import FormTest, usages_of
+from wordrift.store.reading.ranges import UsageRanges
 
 _MOST_WORDS = 32
-FormTest = Callable[[Segment, int], bool]
 
 
-def find(scope: Scope, query: str) -> Hits:
+def find(scope: Scope, query: str) -> UsageRanges:
     """The usages within the scope, which may be none. A word that the index lacks is an error."""
     variants = _variants(scope, query)
-    hits = Hits.join(scope.snapshot, [_phrase(scope, words, query) for words in variants])
+    hits = UsageRanges.join(scope.snapshot, [_phrase(scope, words, query) for words in variants])
     if len(variants) > 1 and (scope.lemma or any(len(words) > 1 for words in variants)):
         usages = hits.all()  # variants may overlap
-        hits = Hits.of(usages[np.unique(usages.rows, return_index=True)[1]])
+        hits = UsageRanges.of(usages[np.unique(usages.rows, return_index=True)[1]])
     if not hits.total:
         _explain_absence(scope, query, variants)
     return refine(scope, hits)
 
 
-def find_some(scope: Scope, query: str, period: str | None = None) -> Hits:
+def find_some(scope: Scope, query: str, period: str | None = None) -> UsageRanges:
     """Like `find`, for questions that mean nothing without a usage."""
     hits = find(scope, query)
     if period is not None:
@@ -42,23 +40,22 @@ def find_some(scope: Scope, query: str, period: str | None = None) -> Hits:
     return hits
 
 
-def find_key(scope: Scope, word: str) -> Hits:
+def find_key(scope: Scope, word: str) -> UsageRanges:
     """The usages of an entry of the vocabulary, or of a lemma."""
     return refine(scope, _word(scope, word, is_head=True))
 
 
-def refine(scope: Scope, hits: Hits) -> Hits:
-    excluded = scope.state.excluded_rows
+def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
+    excluded = scope.excluded_rows
     if len(excluded) and hits.total:
         firsts = hits.starts[:, 0]
         touched = np.searchsorted(excluded, firsts) < np.searchsorted(excluded, firsts + hits.sizes)
         usages = hits.where(touched).all()
-        hits = Hits.join(scope.snapshot, [hits.where(~touched), Hits.of(usages[~np.isin(usages.rows, excluded)])])
+        kept = UsageRanges.of(usages[~np.isin(usages.rows, excluded)])
+        hits = UsageRanges.join(scope.snapshot, [hits.where(~touched), kept])
     if scope.exclude_names and hits.total:
-        from wordrift.query.flags import flags
-
         usages = hits.all()
-        hits = Hits.of(usages[np.array([flag is None for flag in flags(scope, hits, usages)])])
+        hits = UsageRanges.of(usages[np.array([flag is None for flag in flags(scope, hits, usages)])])
     return hits
 
 
@@ -86,12 +83,11 @@ def _variants(scope: Scope, query: str) -> list[list[str]]:
 
 
 def _is_known(scope: Scope, word: str) -> bool:
-    key = word_key(word)
-    return any(segment.find(key) is not None for segment in scope.snapshot.segments)
+    return word_key(word) in scope.vocabulary
 
 
 def _explain_absence(scope: Scope, query: str, variants: list[list[str]]) -> None:
-    vocabulary = scope.state.vocabulary
+    vocabulary = scope.vocabulary
 
     def known(word: str) -> bool:
         lemmas = vocabulary.lemmas_of(word_key(word)) if scope.lemma else ()
@@ -102,31 +98,25 @@ def _explain_absence(scope: Scope, query: str, variants: list[list[str]]) -> Non
         near = ", ".join(f'"{spelling}"' for spelling in vocabulary.near_spellings(word_key(word)))
         raise UnknownWordError(f'"{word}" is not in the index.' + (f" Did you mean {near}?" if near else ""))
     if scope.pos:
-        _check_tag(scope, scope.pos)
+        fitting_tags(scope, scope.pos)
 
 
-def forms_tagged(scope: Scope, segment: Segment) -> Array:
-    """Which of a segment's forms have the scope's part of speech."""
-    _check_tag(scope, str(scope.pos))
-    tags = segment.tables["forms"]["pos"].combine_chunks().dictionary_encode()
-    fitting = [number for number, tag in enumerate(tags.dictionary.to_pylist()) if _tag_fits(tag, str(scope.pos))]
-    return np.isin(np.asarray(tags.indices), fitting)
-
-
-def _check_tag(scope: Scope, wanted: str) -> None:
-    tags = {tag for s in scope.snapshot.segments for tag in s.tables["forms"]["pos"].unique().to_pylist()} - {""}
+def fitting_tags(scope: Scope, wanted: str) -> frozenset[str]:
+    """The tags that `--pos` asks for. It is an error if there is none."""
+    tags = scope.vocabulary.tags
     if not tags:
         raise QueryError("--pos needs a corpus with part-of-speech tags, and this one has none.")
     if not any(_tag_fits(tag, wanted) for tag in tags):
         raise QueryError(f'--pos: no word is tagged "{wanted}". The tags are {", ".join(sorted(tags)[:60])}.')
+    return frozenset(tag for tag in {"", *tags} if _tag_fits(tag, wanted))
 
 
 def _tag_fits(tag: str, wanted: str) -> bool:
     return any(fnmatchcase(tag.lower(), pattern.strip()) for pattern in wanted.lower().split(","))
 
 
-def _word(scope: Scope, typed: str, *, is_head: bool) -> Hits:
-    key, vocabulary = word_key(typed), scope.state.vocabulary
+def _word(scope: Scope, typed: str, *, is_head: bool) -> UsageRanges:
+    key, vocabulary = word_key(typed), scope.vocabulary
     words = [key]
     tests: list[FormTest] = []
     if scope.lemma:
@@ -134,43 +124,25 @@ def _word(scope: Scope, typed: str, *, is_head: bool) -> Hits:
         # "meeting" is the lemma of "meetings", although the dictionary takes it for a form of "meet".
         words = sorted({key, *(form for lemma in lemmas for form in vocabulary.forms_of(lemma))})
         # An untagged form is here because the dictionary says so.
-        tests.append(lambda segment, form: segment.strings("forms", "lemma")[form] in {"", *lemmas})
+        tests.append(lambda form: form.lemma in {"", *lemmas})
     if scope.pos and is_head:
-        tests.append(lambda segment, form: _tag_fits(segment.strings("forms", "pos")[form], str(scope.pos)))
+        tests.append(lambda form: _tag_fits(form.tag, str(scope.pos)))
     if scope.case_sensitive:
-        tests.append(lambda segment, form: _same_case(segment.strings("forms", "form")[form], typed))
-    found = [_ranges(scope, number, word, tests) for word in words for number in range(len(scope.snapshot.segments))]
-    return Hits.join(scope.snapshot, [hits for hits in found if hits is not None])
+        tests.append(lambda form: _same_case(form.written, typed))
+    return usages_of(scope.snapshot, scope.timeline.selection, words, tests)
 
 
 def _same_case(form: str, typed: str) -> bool:
     if word_key(form) != word_key(typed):  # another inflection
         return (form[0].isupper(), form.isupper()) == (typed[0].isupper(), typed.isupper())
-    cases = ([c.isupper() for c in unicodedata.normalize("NFKC", text) if c.isalpha()] for text in (form, typed))
-    return next(cases) == next(cases)
+    return _capitals(form) == _capitals(typed)
 
 
-def _ranges(scope: Scope, number: int, word: str, tests: list[FormTest]) -> Hits | None:
-    snapshot, view = scope.snapshot, scope.view
-    segment = snapshot.segments[number]
-    if (place := segment.find(word)) is None:
-        return None
-    first, stop = segment.word_rows[place : place + 2].tolist()
-    bounds, periods = view.stretches[number]
-    edges = segment.numbers("usages", "sentence")[first:stop].searchsorted(bounds)
-    sizes = edges[1:] - edges[:-1]
-    kept = (sizes > 0) & view.lists(periods)
-    hits = Hits(snapshot, edges[:-1][kept, None] + (snapshot.bases[number] + first), sizes[kept], periods[kept])
-    if tests:
-        forms = range(*segment.word_forms[place : place + 2])
-        passes = np.array([all(test(segment, form) for test in tests) for form in forms])
-        if not passes.all():
-            usages = hits.all()
-            return Hits.of(usages[passes[usages.places("forms") - forms.start]])
-    return hits
+def _capitals(text: str) -> list[bool]:
+    return [letter.isupper() for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
 
 
-def _phrase(scope: Scope, words: list[str], query: str) -> Hits:
+def _phrase(scope: Scope, words: list[str], query: str) -> UsageRanges:
     each = [_word(scope, word, is_head=place == len(words) - 1) for place, word in enumerate(words)]
     if len(each) == 1:
         return each[0]
@@ -180,20 +152,14 @@ def _phrase(scope: Scope, words: list[str], query: str) -> Hits:
         joints = {"", typed[1].strip() if typed else ""}  # blanks, or the punctuation of "Mr. Speaker"
         following = hits.all()
         if not len(phrase) or not len(following):
-            return Hits.join(scope.snapshot, [])
-        keys = _positions(following, following.starts)
-        ends = _positions(phrase, phrase.ends)
+            return UsageRanges.join(scope.snapshot, [])
+        keys = following.positions(following.starts)
+        ends = phrase.positions(phrase.ends)
         nearest = next_at_least(keys, ends)
         gaps = keys[nearest] - ends
         close = (gaps >= 0) & (gaps <= 16)
         phrase, following = phrase[close], following[nearest[close]]
         between = zip(phrase.sentences, phrase.ends.tolist(), following.starts.tolist(), strict=True)
         adjacent = np.array([text[a:b].strip() in joints for text, a, b in between], bool)
-        phrase = UsageSet(scope.snapshot, np.column_stack([phrase.members, following.rows]), phrase.periods)[adjacent]
-    return Hits.of(phrase)
-
-
-def _positions(usages: UsageSet, characters: Array) -> Array:
-    """Numbers that differ by the distance in characters within a sentence, and by far more across two."""
-    positions: Array = usages.segments << 48 | usages.places("sentences").astype(np.int64) << 24 | characters
-    return positions
+        phrase = phrase.extended_by(following)[adjacent]
+    return UsageRanges.of(phrase)

@@ -1,7 +1,6 @@
 """From `--periods` to a period for each document."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.errors import QueryError
-from wordrift.store.segment import Segment
+from wordrift.store.reading.documents import Column, Documents
 
 OUTSIDE, STRADDLES = -1, -2
 _EARLIEST, _LATEST = -9999, 9999
@@ -22,38 +21,33 @@ class Period(NamedTuple):
     last: int
 
 
-def divide(spec: str | None, segments: Sequence[Segment]) -> tuple[list[Period], list[Array]]:
-    """The periods in order, and for each segment the period of each part."""
-    firsts = [segment.numbers("parts", "first") // 10000 for segment in segments]
-    lasts = [segment.numbers("parts", "last") // 10000 for segment in segments]
-    first, last = np.concatenate(firsts), np.concatenate(lasts)
-    spec = _natural(segments, first, last) if spec is None else spec.strip()
+def divide(spec: str | None, documents: Documents) -> tuple[list[Period], Array]:
+    """The periods in order, and the period of each part of a document."""
+    first, last = documents.first_days // 10000, documents.last_days // 10000
+    spec = _natural(documents, first, last) if spec is None else spec.strip()
     if spec.startswith("by:"):
-        return _by_column(spec[3:].strip(), segments, first, last)
+        return _by_column(metadata_column(spec[3:].strip(), documents, "--periods"), first, last)
     periods = _grid(spec.lower(), first, last) or _listed(spec)
     starts, ends = np.array([period[1:] for period in periods]).T
-    numbers = []
-    for first, last in zip(firsts, lasts, strict=True):
-        number = np.searchsorted(ends, first).clip(max=len(periods) - 1)
-        touches = (first <= ends[number]) & (last >= starts[number])
-        inside = (first >= starts[number]) & (last <= ends[number])
-        numbers.append(np.where(inside, number, np.where(touches, STRADDLES, OUTSIDE)))
-    return periods, numbers
+    number = np.searchsorted(ends, first).clip(max=len(periods) - 1)
+    touches = (first <= ends[number]) & (last >= starts[number])
+    inside = (first >= starts[number]) & (last <= ends[number])
+    return periods, np.where(inside, number, np.where(touches, STRADDLES, OUTSIDE))
 
 
-def metadata_values(name: str, segments: Sequence[Segment], flag: str) -> list[tuple[list[str], Array]]:
-    """For each segment, the column's distinct values and each part's number among them."""
-    columns = sorted({column for segment in segments for column in segment.metadata_columns})
+def metadata_column(name: str, documents: Documents, flag: str) -> Column:
+    """The column of this name or, failing that, of this name in any letter case."""
+    columns = documents.column_names
     matches = [name] if name in columns else [column for column in columns if column.lower() == name.lower()]
     if not matches:
         known = f"The columns are {', '.join(columns)}." if columns else "The documents have no metadata."
         raise QueryError(f'{flag}: there is no column "{name}". {known}')
-    return [segment.metadata_values(matches[0]) for segment in segments]
+    return documents.column(matches[0])
 
 
-def _natural(segments: Sequence[Segment], first: Array, last: Array) -> str:
+def _natural(documents: Documents, first: Array, last: Array) -> str:
     """Decades, unless the corpus is dated only by labels or by longer spans, or lies within one decade."""
-    if all(segment.strings("parts", "precision")[0] == "label" for segment in segments):
+    if documents.are_dated_by_label:
         return "by:period"
     if np.mean(first // 10 != last // 10) > 0.5:
         spans = np.unique(np.stack([first, last], 1), axis=0).tolist()
@@ -95,15 +89,14 @@ def _listed(spec: str) -> list[Period]:
     return periods
 
 
-def _by_column(name: str, segments: Sequence[Segment], first: Array, last: Array) -> tuple[list[Period], list[Array]]:
+def _by_column(column: Column, first: Array, last: Array) -> tuple[list[Period], Array]:
     """A period for each value of a metadata column, ordered by its earliest document."""
-    columns = metadata_values(name, segments, "--periods")
-    labels = sorted({value for values, _ in columns for value in values} - {""})
+    labels = sorted(set(column.values) - {""})
     places = {label: place for place, label in enumerate(labels)}
-    owners = [np.array([places.get(value, OUTSIDE) for value in values])[parts] for values, parts in columns]
+    owners = column.map(lambda value: places.get(value, OUTSIDE))
     starts, ends = np.full(len(labels) + 1, _LATEST), np.full(len(labels) + 1, _EARLIEST)
-    np.minimum.at(starts, np.concatenate(owners), first)
-    np.maximum.at(ends, np.concatenate(owners), last)
+    np.minimum.at(starts, owners, first)
+    np.maximum.at(ends, owners, last)
     order = np.argsort(starts[:-1], kind="stable")
     renumbered = np.append(np.argsort(order), OUTSIDE)
-    return [Period(labels[i], int(starts[i]), int(ends[i])) for i in order], [renumbered[own] for own in owners]
+    return [Period(labels[i], int(starts[i]), int(ends[i])) for i in order], renumbered[owners]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.model import Sentence, Span
+from wordrift.corpus.text.marked import Marked
 from wordrift.encoder import jobs
 from wordrift.encoder.masking import mask_jobs
-from wordrift.encoder.spec import Spec
+from wordrift.encoder.spec import TUNING_FILE, Spec
 from wordrift.encoder.workers import Worker
-from wordrift.query.marked import Marked, index_spec
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
+from wordrift.store.reading.usages import Usages
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,19 @@ class Reader:
 
     @classmethod
     def of(cls, scope: Scope) -> "Reader":
-        return cls(scope.state.worker, index_spec(scope.state), scope.language, scope)
+        """With the encoder that made the index."""
+        snapshot, settings = scope.snapshot, scope.snapshot.settings
+        spec = Spec(settings.model, settings.revision, settings.recipe)
+        tuning = snapshot.manifest.files.get(TUNING_FILE)
+        return cls(scope.worker, spec.tuned(snapshot.folder, tuning.sha256) if tuning else spec, scope.language, scope)
 
     def embed(self, texts: Sequence[tuple[str, Sequence[Span]]]) -> Floats:
         """A row for each span of each text, as an index would store it: of unit length, if it is projected."""
         vectors = self.worker.run(jobs.embed, self.spec, [self._context(text, spans) for text, spans in texts])
         return unit(vectors) if self.spec.tuning else vectors
+
+    def embed_marked(self, sentences: Sequence[Marked]) -> Floats:
+        return self.embed([(text, [span]) for text, span in sentences])
 
     def fill(self, sentences: Sequence[Marked], count: int, *, hinted: bool) -> list[list[tuple[str, float]]]:
         contexts = [self._context(text, [span]) for text, span in sentences]
@@ -45,6 +52,6 @@ class Reader:
         return marked(text, spans, self.language)._replace(after_gap=True)
 
 
-def as_marked(usages: UsageSet) -> list[Marked]:
+def as_marked(usages: Usages) -> list[Marked]:
     spans = zip(usages.starts.tolist(), usages.ends.tolist(), strict=True)
     return [Marked(text, span) for text, span in zip(usages.sentences, spans, strict=True)]

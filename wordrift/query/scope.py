@@ -1,8 +1,8 @@
-"""The options that all questions share, bound to one version of an index."""
+"""What a question is asked within: one version of an index, the user's edits, and the shared options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
@@ -10,12 +10,16 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
-from wordrift.query.usage_ids import rows_of
-from wordrift.query.usage_set import UsageSet
-from wordrift.query.view import View
-from wordrift.query.vocabulary import Vocabulary
+from wordrift.query.timeline import Timeline
 from wordrift.store.edits import Edits
-from wordrift.store.snapshot import Snapshot
+from wordrift.store.reading.by_word import earliest_of_each
+from wordrift.store.reading.documents import Documents
+from wordrift.store.reading.ids import rows_of
+from wordrift.store.reading.usages import Usages
+from wordrift.store.reading.vocabulary import Vocabulary
+from wordrift.store.snapshot import Snapshot, Version
+
+_STANDARDISING_WORDS = 2000
 
 
 class Options(TypedDict, total=False):
@@ -29,37 +33,12 @@ class Options(TypedDict, total=False):
     seed: int
 
 
-class State:
-    """A version of an index with the user's edits, and what is worth keeping between questions."""
-
-    def __init__(self, snapshot: Snapshot, edits: Edits, worker: Worker) -> None:
-        self.snapshot, self.edits, self.worker = snapshot, edits, worker
-        self.vocabulary = Vocabulary(snapshot)
-        self.view = lru_cache(maxsize=16)(partial(View, snapshot))
-
-    @cached_property
-    def excluded_rows(self) -> Array:
-        rows = rows_of(self.snapshot, self.edits.excluded)
-        return np.sort(rows[rows >= 0])
-
-    def directions(self, vectors: Floats) -> Floats:
-        """Unit vectors whose cosines mean much the same on every index."""
-        if self.snapshot.settings.tuning == "none":  # raw hidden states all point one way
-            mean, deviation = self._moments
-            vectors = (vectors - mean) / deviation
-        return unit(vectors)
-
-    @cached_property
-    def _moments(self) -> tuple[Floats, Floats]:
-        from wordrift.query.sampling import spread_over_words
-
-        vectors = spread_over_words(self).vectors()
-        return vectors.mean(0), vectors.std(0) + 1e-6
-
-
 @dataclass(frozen=True)
 class Scope:
-    state: State
+    snapshot: Snapshot
+    edits: Edits
+    worker: Worker  # the encoder's process, which starts on first use
+    version: Version
     periods: str | None = None
     where: tuple[str, ...] = ()
     lemma: bool = False
@@ -70,8 +49,7 @@ class Scope:
     seed: int = 0
     shuffle_dates: bool = False
 
-    @classmethod
-    def of(cls, state: State, options: Options) -> "Scope":
+    def under(self, options: Options) -> "Scope":
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Unknown option {min(unknown)!r}. Shared options: {', '.join(Options.__annotations__)}.")
         if not 0 <= options.get("seed", 0) < 2**32:
@@ -83,32 +61,65 @@ class Scope:
             listed = {name: v if isinstance(v, list | tuple | set) else [v] for name, v in where.items()}
             where = [f"{name}={value}" for name, values in listed.items() for value in values]
         conditions = (where,) if isinstance(where, str) else tuple(where)
-        return cls(state, **{**options, "where": conditions})  # type: ignore[arg-type]
+        return replace(self, **{**options, "where": conditions})  # type: ignore[arg-type]
 
-    @property
-    def snapshot(self) -> Snapshot:
-        return self.state.snapshot
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return self.snapshot.kept(Vocabulary)
+
+    @cached_property
+    def documents(self) -> Documents:
+        return self.snapshot.kept(Documents)
+
+    @cached_property
+    def excluded_rows(self) -> Array:
+        """Sorted."""
+        return self.snapshot.kept(_sorted_rows, tuple(self.edits.excluded))
 
     @property
     def language(self) -> str:
         return self.snapshot.settings.language
 
     @cached_property
-    def view(self) -> View:
-        return self.state.view(self.periods, self.where, (self.seed, self.unit) if self.shuffle_dates else None)
+    def timeline(self) -> Timeline:
+        shuffle = (self.seed, self.unit) if self.shuffle_dates else None
+        return self.snapshot.kept(Timeline, self.periods, self.where, shuffle)
 
     @cached_property
     def labels(self) -> list[str]:
-        return [period.label for period in self.view.periods]
+        return [period.label for period in self.timeline.periods]
+
+    @property
+    def cache_key(self) -> object:
+        """All that an answer depends on: the index, the exclusions and the options."""
+        options = [getattr(self, name) for name in (*Options.__annotations__, "shuffle_dates")]
+        return self.snapshot.manifest, self.edits.excluded, options
 
     def period_number(self, label: str) -> int:
         if label not in self.labels:
             raise QueryError(f'There is no period "{label}". The periods are {", ".join(self.labels[:30])}.')
         return self.labels.index(label)
 
-    def units(self, usages: UsageSet) -> Array:
+    def units(self, usages: Usages) -> Array:
         """What is permuted as a whole: each usage's document, or its value in the `unit` column."""
-        return usages.gather("parts", self.view.units(self.unit).__getitem__)
+        return self.timeline.units(self.unit).take(usages.parts)
 
-    def directions(self, usages: UsageSet) -> Floats:
-        return self.state.directions(usages.vectors())
+    def directions(self, usages: Usages) -> Floats:
+        """Unit vectors whose cosines mean much the same on every index."""
+        vectors = usages.vectors()
+        if self.snapshot.settings.tuning == "none":  # raw hidden states all point one way
+            mean, deviation = self.snapshot.kept(_moments)
+            vectors = (vectors - mean) / deviation
+        return unit(vectors)
+
+
+def _sorted_rows(snapshot: Snapshot, ids: Sequence[str]) -> Array:
+    rows = rows_of(snapshot, ids)
+    return np.sort(rows[rows >= 0])
+
+
+def _moments(snapshot: Snapshot) -> tuple[Floats, Floats]:
+    """Over a few usages each of words from all over the vocabulary."""
+    count = len(snapshot.kept(Vocabulary).words)
+    vectors = earliest_of_each(snapshot, np.arange(0, count, max(1, count // _STANDARDISING_WORDS)), 3).vectors()
+    return vectors.mean(0), vectors.std(0) + 1e-6

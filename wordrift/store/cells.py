@@ -68,7 +68,7 @@ def _build(segment: Segment, settings: Settings) -> Cells:
     chance = np.random.default_rng(0)
 
     def vectors(rows: Array) -> Floats:
-        return unit(decode(segment.codes.take(rows, axis=0).view(settings.code)))
+        return unit(decode(segment.codes(rows).view(settings.code)))
 
     def split(rows: Array, count: int) -> tuple[Floats, list[Array]]:
         training = np.sort(chance.choice(rows, min(len(rows), count * _TRAINING_ROWS), replace=False))

@@ -32,5 +32,5 @@ def embedded_sentences(snapshot: Snapshot, share: float, batch: int, seed: int) 
             spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
             grouped = [[next(spans) for _ in range(size)] for size in sizes[sentences]]
             yield Embedded(
-                [texts[sentence] for sentence in sentences], grouped, segment.codes[rows].view(snapshot.settings.code)
+                [texts[sentence] for sentence in sentences], grouped, segment.codes(rows).view(snapshot.settings.code)
             )

@@ -104,14 +104,14 @@ class Ledger:
 
     def compare(self, segments: Sequence[Segment]) -> None:
         for number, segment in enumerate(segments):
-            parts = segment.tables["parts"]
+            parts = segment.table("parts")
             self._db.register("batch", parts.append_column("part", pa.array(np.arange(len(parts)))))
             columns = f"{_SAME_PART}, digest, first, id, {_FACTS}, {number}, part"
             self._db.execute(f"INSERT INTO known SELECT {columns} FROM batch", self._ignored)
         self._db.execute(_DOCUMENTS)
 
     def add_staged(self, segment: Segment) -> None:
-        self._db.from_arrow(segment.tables["parts"].select(["key", "offset", "digest"])).insert_into("staged")
+        self._db.from_arrow(segment.table("parts").select(["key", "offset", "digest"])).insert_into("staged")
 
     def rekey(self, keys: Mapping[int, int]) -> None:
         """Give documents of the corpus the keys of other ids."""

@@ -32,7 +32,7 @@ def write_segment(
 ) -> SegmentEntry:
     from wordrift.store.database import write_database
 
-    arranged = arrange([Tables(*(source.tables[name] for name in Tables._fields)) for source in sources], without)
+    arranged = arrange([Tables(*(source.table(name) for name in Tables._fields)) for source in sources], without)
     folder = parent / disk.unique_name()
     folder.mkdir()
 

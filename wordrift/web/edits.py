@@ -9,7 +9,7 @@ from wordrift.index import Index
 from wordrift.query.clusters.editing import edit_clusters
 from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.scope import Options
-from wordrift.query.usage_ids import usages_by_id
+from wordrift.store.reading.ids import usages_by_id
 from wordrift.web.limits import check_work
 
 

@@ -59,7 +59,7 @@ class ProcessLane(Lane):
 
     async def run(self, job: Job, is_abandoned: Check) -> Any:
         """Those who ask the same of one version at once share a run, so reloading a page costs no second worker."""
-        key = pickle.dumps(job), self._index.scope().state
+        key = pickle.dumps(job), self._index.scope().version
         if key not in self._pending:
             self._pending[key] = asyncio.create_task(self._run_shared(key, job)), []
         task, askers = self._pending[key]

@@ -17,8 +17,8 @@ from wordrift.query.concreteness.norms.combined import Files
 from wordrift.query.concreteness.ranking import Shift
 from wordrift.query.results import Listing
 from wordrift.query.scope import Options, Scope
-from wordrift.query.search.answer import Sort, Words
-from wordrift.query.substitutes.answer import Substitute
+from wordrift.query.search import Sort, Words
+from wordrift.query.substitutes import Substitute
 from wordrift.web.limits import MOST_CLUSTERS, MOST_ITEMS, MOST_ROWS
 
 Help = Mapping[str, str]

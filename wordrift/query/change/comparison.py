@@ -10,14 +10,15 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.query.change.methods import Method
-from wordrift.query.hits import Hits
-from wordrift.query.sampling import fair_sample, plain_sample, scramble
+from wordrift.query.sampling import fair_sample, plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
 from wordrift.stats import measures
 from wordrift.stats.clusterers import Grouping
 from wordrift.stats.evidence import Evidence, permutation_test, unit_matrix
 from wordrift.stats.measures import Groups
+from wordrift.stats.samples import scramble
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 
 MIN_COUNT = 10
 SCORED, TESTED = 100, 150  # usages a period
@@ -37,7 +38,7 @@ class Scoring(NamedTuple):
 class Comparison:
     """Compares the first and last of the periods with `least` distinct usages; `periods` may be too few."""
 
-    def __init__(self, scope: Scope, hits: Hits, method: Method, least: int, *, series: bool = False) -> None:
+    def __init__(self, scope: Scope, hits: UsageRanges, method: Method, least: int, *, series: bool = False) -> None:
         self.scope, self.hits, self.method = scope, hits, method
         self.counts = hits.counts(len(scope.labels))
         self.periods: list[int] = np.flatnonzero(self.counts >= least).tolist()
@@ -59,7 +60,7 @@ class Comparison:
     @cached_property
     def by_passage(self) -> bool:
         """Whether the corpus has too few documents in the two periods for their permutations to say anything."""
-        earlier, later = self.scope.view.documents[[self.periods[0], self.periods[-1]]].tolist()
+        earlier, later = self.scope.timeline.documents[[self.periods[0], self.periods[-1]]].tolist()
         few = min(earlier, later)
         is_few = few < 2 or math.comb(earlier + later, min(few, 5)) < _LEAST_SPLITS
         return is_few and self.scope.unit in (None, "document")
@@ -131,11 +132,11 @@ class Comparison:
         matrix, periods = unit_matrix(self.directions[chosen], units), self.sample.periods[chosen[first]]
         return [permutation_test(matrix, periods > cut) for cut in cuts]
 
-    def _units(self, usages: UsageSet) -> Ints:
+    def _units(self, usages: Usages) -> Ints:
         """Numbered from 0. A unit that spans periods counts once in each."""
         keys = self.scope.units(usages)
         if self.by_passage:
-            width = np.maximum(1, 6 * self.scope.view.words // _PASSAGES)[usages.periods]
-            keys = scramble(keys, 0) + (usages.numbers("sentences", "offset") // width).astype(np.uint64)
+            width = np.maximum(1, 6 * self.scope.timeline.words // _PASSAGES)[usages.periods]
+            keys = scramble(keys, 0) + (usages.sentence_offsets // width).astype(np.uint64)
         numbers: Ints = np.unique(scramble(keys, 1) + usages.periods.astype(np.uint64), return_inverse=True)[1]
         return numbers

@@ -12,12 +12,12 @@ from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.methods import Method
-from wordrift.query.hits import Hits
 from wordrift.query.lookup import coverage_notes, find, find_key
 from wordrift.query.results import Listing, Result
-from wordrift.query.sampling import scramble
 from wordrift.query.scope import Scope
 from wordrift.stats.clusterers import silhouette
+from wordrift.stats.samples import scramble
+from wordrift.store.reading.ranges import UsageRanges
 
 _PEERS, _LEAST_PEERS = 40, 10
 _TURNING_SAMPLE = 600
@@ -96,7 +96,7 @@ def _drift(scope: Scope, word: str, method: Method, least: int, brief: bool) -> 
         earlier=scope.labels[comparison.periods[0]],
         later=scope.labels[comparison.periods[-1]],
         permuted="passage" if comparison.by_passage else scope.unit or "document",
-        notes=coverage_notes(scope, word) + scope.view.notes + notes_on(comparison),
+        notes=coverage_notes(scope, word) + scope.timeline.notes + notes_on(comparison),
     )
     if not comparison.is_testable:
         answer.notes.append(
@@ -155,7 +155,7 @@ def _shortfall(comparison: Comparison, word: str, least: int) -> str:
         [
             f'"{word}" has {have}{rest}; drift needs {need} in each of two periods.',
             f"Try {advice}{lemma}, or a lower --min-count.",
-            *scope.view.notes,
+            *scope.timeline.notes,
         ]
     )
 
@@ -180,7 +180,7 @@ def _series(comparison: Comparison) -> list[Step]:
     return steps
 
 
-def _documents(hits: Hits, periods: int) -> list[int]:
+def _documents(hits: UsageRanges, periods: int) -> list[int]:
     usages = hits.where(hits.periods >= 0).all()
     counts: list[int] = np.bincount(
         usages.periods[np.unique(usages.documents, return_index=True)[1]], minlength=periods
@@ -204,7 +204,7 @@ def _percentile(comparison: Comparison, word: str, least: int) -> float | None:
     scope, method = comparison.scope, comparison.method
     if comparison.scoring.grouping is not None and method.published:
         return None  # forty more clusterings would take minutes
-    vocabulary, ends = scope.state.vocabulary, [comparison.periods[0], comparison.periods[-1]]
+    vocabulary, ends = scope.vocabulary, [comparison.periods[0], comparison.periods[-1]]
     own = vocabulary.count(word_key(word)) or comparison.hits.total
     gaps = (
         np.abs(np.log(vocabulary.counts / own))

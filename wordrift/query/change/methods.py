@@ -9,10 +9,10 @@ from wordrift.encoder.jobs import affinity_on_gpu
 from wordrift.errors import QueryError
 from wordrift.query.method_names import CLUSTERERS, METHODS, SCREENS
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
 from wordrift.stats import clusterers, measures
 from wordrift.stats.clusterers import Grouping
 from wordrift.stats.measures import Groups
+from wordrift.store.reading.usages import Usages
 
 _MEASURES = {
     "variation": measures.variation,
@@ -44,7 +44,7 @@ class Method:
         """How many usages a published method takes before it samples."""
         return 20_000 if self.name.endswith("affinity") else 100_000
 
-    def space(self, scope: Scope, usages: UsageSet) -> Floats:
+    def space(self, scope: Scope, usages: Usages) -> Floats:
         return usages.vectors() if self.published else scope.directions(usages)
 
     def cluster(self, scope: Scope, vectors: Floats) -> Grouping:
@@ -55,7 +55,7 @@ class Method:
             from wordrift.store.vectors import gpu_count
 
             on_gpu = len(vectors) >= _GPU_USAGES and gpu_count() > 0
-            grouping = scope.state.worker.run(affinity_on_gpu, vectors) if on_gpu else affinity(vectors)
+            grouping = scope.worker.run(affinity_on_gpu, vectors) if on_gpu else affinity(vectors)
         else:
             is_tuned = scope.snapshot.settings.tuning in ("senses", "custom")
             return clusterers.linkage(vectors, _TUNED_CUT if is_tuned else _PLAIN_CUT)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -13,14 +13,14 @@ from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.drift import check_least, notes_on, rounded, significant
 from wordrift.query.change.methods import Method
-from wordrift.query.function_words import is_function_word
-from wordrift.query.hits import Hits
 from wordrift.query.lookup import find, find_key
 from wordrift.query.method_names import SCREENS
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
+from wordrift.query.word_classes import is_function_word
 from wordrift.stats.evidence import false_discovery_rates
 from wordrift.store.cache import cached
+from wordrift.store.reading.ranges import UsageRanges
 
 DISCOVERY = 0.05
 
@@ -58,20 +58,14 @@ def rank(
     def build() -> dict[str, Array]:
         return {"json": np.frombuffer(msgspec.json.encode(_rank(scope, method, least, screen, keep)), np.uint8)}
 
-    stored = cached("rankings", (cache_key(scope), method, least, screen, keep), build)["json"]
+    stored = cached("rankings", (scope.cache_key, method, least, screen, keep), build)["json"]
     ranking = msgspec.json.decode(stored.data, type=_Ranking)
     return Listing(ranking.words[wanted], total=len(ranking.words), notes=ranking.notes)
 
 
-def cache_key(scope: Scope) -> object:
-    """All that an answer depends on: the index, the exclusions and the options."""
-    options = [getattr(scope, field.name) for field in fields(scope) if field.name != "state"]
-    return scope.snapshot.manifest, scope.state.edits.excluded, options
-
-
 def candidates(scope: Scope, least: int) -> list[str]:
     """The words, or lemmas, that may have enough usages in two periods."""
-    vocabulary = scope.state.vocabulary
+    vocabulary = scope.vocabulary
     if (listed := scope.snapshot.settings.words) is not None:
         return list(listed)
     if scope.lemma:
@@ -83,7 +77,7 @@ def candidates(scope: Scope, least: int) -> list[str]:
     return [vocabulary.words[number] for number in np.flatnonzero(vocabulary.counts >= 2 * least).tolist()]
 
 
-def candidate_hits(scope: Scope, word: str) -> Hits:
+def candidate_hits(scope: Scope, word: str) -> UsageRanges:
     if scope.snapshot.settings.words is not None:  # as the user typed them: phrases too, and perhaps absent
         with suppress(UnknownWordError):
             return find(scope, word)
@@ -91,7 +85,7 @@ def candidate_hits(scope: Scope, word: str) -> Hits:
 
 
 def _rank(scope: Scope, method: Method, least: int, screen: str | None, keep: float) -> _Ranking:
-    words, notes = candidates(scope, least), list(scope.view.notes)
+    words, notes = candidates(scope, least), list(scope.timeline.notes)
     if screen:
         screened = sorted(_measure_all(scope, words, Method(screen), least).words, key=lambda row: -abs(row.score))
         words = [row.word for row in screened[: math.ceil(keep * len(screened))]]
@@ -154,5 +148,5 @@ def _kind(comparison: Comparison, word: str) -> str:
     if word.isascii() and (len(word) < 3 or "." in word):
         return "abbreviation"
     inner = sample[sample.starts > 1][::4]
-    capitals = [form[0].isupper() for form in inner.strings("forms", "form")]
+    capitals = [form[0].isupper() for form in inner.forms]
     return "name" if capitals and np.mean(capitals) > 0.8 and scope.language not in ("de", "lb") else "content"

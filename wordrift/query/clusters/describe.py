@@ -9,12 +9,12 @@ import numpy as np
 from wordrift.compute.arrays import Floats, Ints, next_at_least, rank_in_group
 from wordrift.query.clusters.fit import Clustering
 from wordrift.query.clusters.keywords import keywords
+from wordrift.query.clusters.labels import nearest_words
 from wordrift.query.concordance import describe
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Listing, Result, flat, page
-from wordrift.query.substitutes.centres import nearest_words
-from wordrift.query.usage_set import Usage, UsageSet
 from wordrift.stats.clusterers import silhouette
+from wordrift.store.reading.usages import Usage, Usages
 
 _TYPICAL = 3
 _LEAST_TO_JUDGE = 10
@@ -64,7 +64,7 @@ class Point:
     usage: Usage
 
 
-def clusters(clustering: Clustering, concreteness: Callable[[UsageSet], Floats] | None = None) -> Clusters:
+def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | None = None) -> Clusters:
     scope, sample, labels = clustering.scope, clustering.sample, clustering.labels
     table = np.zeros((clustering.count, len(scope.labels) + 2), np.int64)
     np.add.at(table, (labels, sample.periods + 2), 1)
@@ -73,14 +73,13 @@ def clusters(clustering: Clustering, concreteness: Callable[[UsageSet], Floats] 
     names = [scope.labels[period] for period in present]
     members = [sample[labels == label] for label in range(clustering.count)]
     shown = [
-        np.append(_varied(clustering.members(label), _TYPICAL).members, own[own.date_order()[:1]].members, 0)
-        for label, own in enumerate(members)
+        _varied(clustering.members(label), _TYPICAL) + own[own.date_order()[:1]] for label, own in enumerate(members)
     ]
-    chosen = next_at_least(sample.rows, np.concatenate(shown)[:, 0])
+    chosen = next_at_least(sample.rows, np.concatenate([usages.rows for usages in shown]))
     records = iter(_labelled(clustering, sample[chosen]))
     found, substitutes = [], nearest_words(scope, clustering.word, members)
     for label, words in enumerate(keywords(scope, members)):
-        *examples, earliest = (next(records) for _ in shown[label])
+        *examples, earliest = (next(records) for _ in range(len(shown[label])))
         shares = dict(zip(names, (table[label] / table.sum(0)).round(4).tolist(), strict=True))
         size, change = len(members[label]), _gained_or_lost(table[label], table.sum(0))
         name = clustering.names.get(label)
@@ -119,7 +118,7 @@ def examples(
         hits = hits.where(hits.periods == scope.period_number(period))
     label = None if cluster is None else clustering.label_of(cluster)
 
-    def ranked(usages: UsageSet) -> UsageSet:
+    def ranked(usages: Usages) -> Usages:
         labels, typicality = clustering.assign(usages)
         order = usages.date_order()
         order = order if label is None else order[labels[order] == label]
@@ -134,12 +133,7 @@ def examples(
     total = round(len(listed) / max(len(sampled), 1) * hits.total)
     if wanted.stop is None or len(listed) < wanted.stop or hits.total <= _COUNTED_EXACTLY:
         rest = hits.all()
-        rest = ranked(rest if by_date else rest[~np.isin(rest.rows, sampled.rows)])
-        listed = UsageSet(
-            scope.snapshot,
-            np.append(listed.members, rest.members, 0),
-            np.append(listed.periods, rest.periods),
-        )
+        listed += ranked(rest if by_date else rest[~np.isin(rest.rows, sampled.rows)])
         total = len(listed)
     return Listing(_labelled(clustering, listed[wanted]), total=total, notes=coverage_notes(scope, clustering.word))
 
@@ -156,7 +150,7 @@ def usage_map(clustering: Clustering, limit: int) -> Listing[Point]:
     )
 
 
-def _labelled(clustering: Clustering, usages: UsageSet) -> list[Usage]:
+def _labelled(clustering: Clustering, usages: Usages) -> list[Usage]:
     records = describe(clustering.scope, clustering.hits, usages)
     labels, typicality = clustering.assign(usages)
     for record, label, similarity in zip(records, labels.tolist(), typicality.tolist(), strict=True):
@@ -164,10 +158,10 @@ def _labelled(clustering: Clustering, usages: UsageSet) -> list[Usage]:
     return records
 
 
-def _varied(usages: UsageSet, count: int) -> UsageSet:
+def _varied(usages: Usages, count: int) -> Usages:
     """The first few, from different documents and sentences where there are any."""
     usages = usages[:50]
-    repeats = rank_in_group(usages.documents) + 100 * rank_in_group(usages.numbers("sentences", "digest"))
+    repeats = rank_in_group(usages.documents) + 100 * rank_in_group(usages.sentence_digests)
     return usages[np.argsort(repeats, kind="stable")[:count]]
 
 
@@ -186,7 +180,7 @@ def _gained_or_lost(own: Ints, totals: Ints) -> str | None:
 
 
 def _notes(clustering: Clustering) -> list[str]:
-    notes = coverage_notes(clustering.scope, clustering.word) + clustering.scope.view.notes
+    notes = coverage_notes(clustering.scope, clustering.word) + clustering.scope.timeline.notes
     if len(clustering.sample) < clustering.hits.total:
         notes.append(f"Shares come from a sample of {len(clustering.sample):,} usages, stratified by period.")
     if not clustering.converged:

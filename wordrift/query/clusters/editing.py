@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from wordrift.errors import QueryError
 from wordrift.query.clusters.fit import Clustering, edit_key
 from wordrift.query.results import Listing
-from wordrift.query.scope import State
-from wordrift.query.usage_ids import usages_by_id
-from wordrift.query.usage_set import Usage, UsageSet
+from wordrift.query.scope import Scope
 from wordrift.store.edits import ClusterEdit, Edits, change_edits
+from wordrift.store.reading.ids import usages_by_id
+from wordrift.store.reading.usages import Usage, Usages
 
 _ANCHORS = 9
 _NAME_CHARACTERS = 200
@@ -33,22 +33,22 @@ def edit_clusters(clustering: Clustering, numbers: Sequence[int], name: str | No
     change_edits(clustering.scope.snapshot.folder, lambda edits: edits.clusters.setdefault(key, []).append(edit))
 
 
-def reset_clusters(state: State, word: str) -> None:
+def reset_clusters(scope: Scope, word: str) -> None:
     def change(edits: Edits) -> None:
         edits.clusters.pop(edit_key(word), None)
 
-    change_edits(state.snapshot.folder, change)
+    change_edits(scope.snapshot.folder, change)
 
 
-def excluded_usages(state: State) -> Listing[Usage]:
-    return Listing(UsageSet(state.snapshot, state.excluded_rows).records())
+def excluded_usages(scope: Scope) -> Listing[Usage]:
+    return Listing(Usages(scope.snapshot, scope.excluded_rows).records())
 
 
-def set_excluded(state: State, ids: Sequence[str], *, excluded: bool) -> None:
-    known = set() if excluded else set(state.edits.excluded)
-    usages_by_id(state.snapshot, [name for name in ids if name not in known])
+def set_excluded(scope: Scope, ids: Sequence[str], *, excluded: bool) -> None:
+    known = set() if excluded else set(scope.edits.excluded)
+    usages_by_id(scope.snapshot, [name for name in ids if name not in known])
 
     def change(edits: Edits) -> None:
         edits.excluded = sorted({*edits.excluded, *ids} if excluded else set(edits.excluded) - set(ids))
 
-    change_edits(state.snapshot.folder, change)
+    change_edits(scope.snapshot.folder, change)

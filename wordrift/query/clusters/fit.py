@@ -8,13 +8,13 @@ from wordrift.compute.arrays import Floats, Ints, next_at_least, unit
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.change.methods import Method, cluster_method
-from wordrift.query.hits import Hits
 from wordrift.query.lookup import find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.usage_ids import rows_of
-from wordrift.query.usage_set import UsageSet
 from wordrift.stats.clusterers import by_size, centres, squared_distances
+from wordrift.store.reading.ids import rows_of
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 
 SAMPLE = 1000
 _CHUNK = 50_000
@@ -27,8 +27,8 @@ class Clustering:
     scope: Scope
     word: str
     method: Method
-    hits: Hits
-    sample: UsageSet
+    hits: UsageRanges
+    sample: Usages
     vectors: Floats  # those that the method saw
     found: Ints  # the sample's labels before edits
     converged: bool
@@ -48,7 +48,7 @@ class Clustering:
             raise QueryError(f'"{self.word}" has no cluster {number}; its clusters are 1 to {self.count}.')
         return number - 1
 
-    def assign(self, usages: UsageSet) -> tuple[Ints, Floats]:
+    def assign(self, usages: Usages) -> tuple[Ints, Floats]:
         """Each usage's label, and its cosine to the centre of that cluster. The sample keeps its labels."""
         means = centres(self.vectors, self.found)
         labels, typicality = np.empty(len(usages), np.int64), np.empty(len(usages), np.float32)
@@ -63,7 +63,7 @@ class Clustering:
             typicality[start : start + _CHUNK] = cosines[np.arange(len(chunk)), nearest]
         return labels, typicality
 
-    def members(self, label: int) -> UsageSet:
+    def members(self, label: int) -> Usages:
         """The sample's usages in a cluster, most typical first."""
         own = np.flatnonzero(self.labels == label)
         vectors = unit(self.vectors[own])
@@ -78,7 +78,7 @@ def cluster_word(scope: Scope, word: str, method: str | None = None, k: int | No
     return cluster_hits(scope, word, find_some(scope, word), cluster_method(method, k))
 
 
-def cluster_hits(scope: Scope, word: str, hits: Hits, method: Method) -> Clustering:
+def cluster_hits(scope: Scope, word: str, hits: UsageRanges, method: Method) -> Clustering:
     sample = plain_sample(scope, hits, method.most if method.published else SAMPLE)
     vectors = method.space(scope, sample)
     found, converged = method.cluster(scope, vectors)
@@ -90,7 +90,7 @@ def cluster_hits(scope: Scope, word: str, hits: Hits, method: Method) -> Cluster
 
 
 def _apply_edits(clustering: Clustering) -> None:
-    edits = clustering.scope.state.edits.clusters.get(edit_key(clustering.word), [])
+    edits = clustering.scope.edits.clusters.get(edit_key(clustering.word), [])
     if not edits:
         return
     snapshot, merged = clustering.scope.snapshot, clustering.merged.copy()
@@ -111,7 +111,7 @@ def _apply_edits(clustering: Clustering) -> None:
 
 def _majority(clustering: Clustering, rows: Ints) -> int | None:
     """The cluster that these usages fall in, unless their use is absent under the present filters."""
-    usages = UsageSet(clustering.scope.snapshot, rows[rows >= 0])
+    usages = Usages(clustering.scope.snapshot, rows[rows >= 0])
     if not len(usages):
         return None
     labels, typicality = clustering.assign(usages)

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wordrift.corpus.text.words import word_key
-from wordrift.query.function_words import is_function_word
 from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
+from wordrift.query.word_classes import is_function_word
+from wordrift.store.reading.usages import Usages
 
 _WORD = re.compile(r"[^\s\d!-,./:-@\[-`{-~‘’“”«»—–]{3,}")
 _REACH, _USAGES, _KEYWORDS = 70, 200, 6
 _WORDS_IN_REACH = 22
 
 
-def keywords(scope: Scope, clusters: Sequence[UsageSet]) -> list[list[str]]:
+def keywords(scope: Scope, clusters: Sequence[Usages]) -> list[list[str]]:
     samples = [cluster[:_USAGES] for cluster in clusters]
     counts = [_context_words(sample) for sample in samples]
     everywhere, total = sum(counts, Counter()), sum(map(len, samples))
@@ -23,7 +23,7 @@ def keywords(scope: Scope, clusters: Sequence[UsageSet]) -> list[list[str]]:
     for own, sample in zip(counts, samples, strict=True):
         scores = {}
         for word, count in own.most_common(60):
-            if count > 1 and not is_function_word(scope, word) and (known := scope.state.vocabulary.count(word)):
+            if count > 1 and not is_function_word(scope, word) and (known := scope.vocabulary.count(word)):
                 # The rate in the other clusters, steadied by the rate in the whole corpus.
                 background = min(1.0, _WORDS_IN_REACH * known / scope.snapshot.rows)
                 elsewhere = (everywhere[word] - count + 30 * background) / (total - len(sample) + 30)
@@ -32,7 +32,7 @@ def keywords(scope: Scope, clusters: Sequence[UsageSet]) -> list[list[str]]:
     return found
 
 
-def _context_words(usages: UsageSet) -> Counter[str]:
+def _context_words(usages: Usages) -> Counter[str]:
     counts: Counter[str] = Counter()
     for text, start, end in zip(usages.sentences, usages.starts.tolist(), usages.ends.tolist(), strict=True):
         left, right = text.rfind(" ", 0, max(0, start - _REACH)) + 1, text.find(" ", end + _REACH)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from wordrift.corpus.text.marked import sentence_of
 from wordrift.errors import QueryError
 from wordrift.query.concreteness.items import read_items
 from wordrift.query.concreteness.sentences import Method, SentenceConcreteness, score_items, score_sentence
@@ -12,7 +13,6 @@ from wordrift.query.lookup import find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.answer import sentence_of
 
 Concreteness = WordConcreteness | SentenceConcreteness | Listing[SentenceConcreteness]
 

@@ -12,9 +12,9 @@ from wordrift.query.concreteness.norms.files import Norm
 from wordrift.query.concreteness.probe import Probe, fit_probe
 from wordrift.query.reader import Reader
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.centres import evenly_spread
 from wordrift.store import disk
 from wordrift.store.cache import cached
+from wordrift.store.reading.by_word import evenly_spread
 
 _USAGES_A_WORD = 10
 _LISTED_WORDS = 12_000
@@ -28,7 +28,7 @@ def vocabulary_norms(scope: Scope, norms: Norms) -> Floats:
     """The norm of each word of the index, or NaN."""
 
     def build() -> dict[str, Array]:
-        words = scope.state.vocabulary.words
+        words = scope.vocabulary.words
         return {"norms": norms.ratings(words[number] for number in range(len(words)))}
 
     return cached("vocabulary-norms", (scope.snapshot.manifest, norms.key), build)["norms"]
@@ -41,7 +41,7 @@ def index_probe(scope: Scope, norms: Norms) -> Probe:
         return list_probe(Reader.of(scope), norms)
 
     def build() -> dict[str, Array]:
-        usages, owners = evenly_spread(scope.state, rated, _USAGES_A_WORD)
+        usages, owners = evenly_spread(scope.snapshot, rated, _USAGES_A_WORD)
         # 768 dimensions of every rated word would take gigabytes.
         kept = np.s_[:: 1 + len(usages) * scope.snapshot.settings.dimensions // 30_000_000]
         return fit_probe(usages[kept].vectors(), ratings[rated][owners[kept]])._asdict()

@@ -10,10 +10,9 @@ from wordrift.query.change.rank import DISCOVERY, candidate_hits, candidates
 from wordrift.query.concreteness.norms.combined import Files, load_norms
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.concreteness.words import mean_variance
-from wordrift.query.function_words import is_function_word
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.inflections import is_word
+from wordrift.query.word_classes import is_function_word, is_word
 from wordrift.stats.evidence import false_discovery_rates
 
 _MOST_USAGES = 1000  # a period
@@ -72,5 +71,5 @@ def rank_by_concreteness(scope: Scope, files: Files, least: int, limit: int | No
     for place, row in enumerate(rows, 1):
         row.rank = place
     usual = f"The median word shifted by {np.median([row.score for row in rows]):+.2f}."
-    notes = [*scope.view.notes, *norms.notes, *coverage(scope, norms)[1], usual]
+    notes = [*scope.timeline.notes, *norms.notes, *coverage(scope, norms)[1], usual]
     return Listing(rows[wanted], total=len(rows), notes=notes)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats, starts_of
 from wordrift.corpus.model import Span
+from wordrift.corpus.text.marked import Marked
 from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import ModelError, QueryError
 from wordrift.query.concreteness.capisco import systems
@@ -18,11 +19,10 @@ from wordrift.query.concreteness.norms.combined import Files, Norms, load_norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.concreteness.probe import blend, context_values, word_values
 from wordrift.query.concreteness.probe_evidence import index_probe, list_probe
-from wordrift.query.marked import Marked
 from wordrift.query.method_names import CONCRETENESS_METHODS
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, Result
-from wordrift.query.substitutes.answer import checked_source, for_sentences
+from wordrift.query.substitutes import checked_source, for_sentences
 from wordrift.training.objectives import rate_sentences
 
 _SHOWN_SUBSTITUTES = 8

@@ -8,6 +8,7 @@ import numpy as np
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.text.words import word_key
 from wordrift.query.clusters.fit import Clustering, cluster_word
+from wordrift.query.clusters.labels import nearest_words
 from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.sentences import Method, score_items
 from wordrift.query.concreteness.stored import coverage, stored_scores
@@ -15,8 +16,7 @@ from wordrift.query.lookup import coverage_notes
 from wordrift.query.reader import Reader, as_marked
 from wordrift.query.results import Result, flat
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.centres import nearest_words
-from wordrift.query.usage_set import Usage, UsageSet
+from wordrift.store.reading.usages import Usage, Usages
 
 _READ_USAGES = 200  # for the methods that read each sentence anew
 
@@ -62,7 +62,7 @@ class WordConcreteness(Result):
 
 def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
     clustering, norms = cluster_word(scope, word), method.norms
-    sample, notes = clustering.sample, [*coverage_notes(scope, word), *scope.view.notes]
+    sample, notes = clustering.sample, [*coverage_notes(scope, word), *scope.timeline.notes]
     share, thin = coverage(scope, norms) if norms else (None, [])
     if norms and method.name in ("default", "stored"):
         score, usages = stored_scores(scope, norms), clustering.hits.all()
@@ -94,7 +94,7 @@ def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
     )
 
 
-def mean_variance(scope: Scope, usages: UsageSet, scores: Floats) -> tuple[float, int]:
+def mean_variance(scope: Scope, usages: Usages, scores: Floats) -> tuple[float, int]:
     """The variance of the mean score, allowing for likeness within a document, and the number of documents."""
     owners = np.unique(scope.units(usages), return_inverse=True)[1]
     sums, units = np.bincount(owners, scores - scores.mean()), int(owners.max()) + 1
@@ -112,7 +112,7 @@ def _by_cluster(clustering: Clustering, scores: Floats) -> list[ClusterConcreten
     return found
 
 
-def _by_period(scope: Scope, usages: UsageSet, scores: Floats) -> list[PeriodConcreteness]:
+def _by_period(scope: Scope, usages: Usages, scores: Floats) -> list[PeriodConcreteness]:
     found = []
     for period in np.unique(usages.periods[usages.periods >= 0]).tolist():
         own = np.flatnonzero(usages.periods == period)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wordrift.corpus.text.marked import Marked
 from wordrift.errors import CorpusError
 from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.norms.combined import Norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.lookup import find_key
-from wordrift.query.marked import Marked
 from wordrift.query.reader import Reader
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.answer import for_sentences
+from wordrift.query.substitutes import for_sentences
 
 Example = tuple[str, float]
 
@@ -43,7 +43,7 @@ def norm_examples(scope: Scope, norms: Norms) -> list[Example]:
     """Sentences of the index for the very abstract, middling and very concrete words that raters most agreed on."""
     norms.need_own("Training with an index")
     edges = np.quantile([norm.rating for norm in norms.own.values()], _BANDS)
-    present = [word for word in sorted(norms.own) if scope.state.vocabulary.count(word) >= _SENTENCES]
+    present = [word for word in sorted(norms.own) if scope.vocabulary.count(word) >= _SENTENCES]
     present.sort(key=lambda word: np.inf if (deviation := norms.own[word].deviation) is None else deviation)
     examples = []
     for low, high in edges:

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, unit
+from wordrift.corpus.text.marked import Marked
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.concreteness.capisco.tagging import keeping_tags, tagger_name
 from wordrift.query.concreteness.norms.combined import Norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.concreteness.probe import onto_scale
-from wordrift.query.marked import Marked
 from wordrift.query.reader import Reader
-from wordrift.query.substitutes.answer import Scored, for_sentences, is_whole_word
+from wordrift.query.substitutes import Scored, for_sentences, is_whole_word
 from wordrift.store.cache import cached
 
 Static = Callable[[Sequence[str]], Floats]  # zeros for a word that has no vector

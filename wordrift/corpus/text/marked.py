@@ -1,16 +1,14 @@
-"""A sentence with one word in brackets, and its vector."""
+"""A sentence with one word in brackets: "the [plane] landed"."""
 
 import re
 from typing import NamedTuple
 
-from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Span
-from wordrift.encoder.spec import TUNING_FILE, Spec
 from wordrift.errors import QueryError
-from wordrift.query.scope import State
 
 _MARK = re.compile(r"(?<!\\)\[([^\[\]]*\w[^\[\]]*)\]")
 _MOST_CHARACTERS = 5000
+_PHRASE_WORDS = 4
 
 
 class Marked(NamedTuple):
@@ -41,19 +39,9 @@ def parse_marked(text: str) -> Marked:
     return Marked(before + form + after, (len(before), len(before) + len(form)))
 
 
-def index_spec(state: State) -> Spec:
-    """The encoder that made this index."""
-    snapshot, settings = state.snapshot, state.snapshot.settings
-    spec = Spec(settings.model, settings.revision, settings.recipe)
-    tuning = snapshot.manifest.files.get(TUNING_FILE)
-    return spec.tuned(snapshot.folder, tuning.sha256) if tuning else spec
-
-
-def embed_marked(state: State, sentences: list[Marked]) -> Floats:
-    """A vector for each, comparable with the stored ones. The first call starts the encoder."""
-    from wordrift.corpus.text.sentences import marked
-    from wordrift.encoder.jobs import embed
-
-    language = state.snapshot.settings.language
-    contexts = [marked(text, [span], language)._replace(after_gap=True) for text, span in sentences]
-    return state.worker.run(embed, index_spec(state), contexts)
+def sentence_of(query: str) -> Marked | None:
+    """None if the query is a word, a short phrase or a list of spellings."""
+    is_spellings = all(len(variant.split()) == 1 for variant in query.split(","))
+    if not is_marked(query) and (is_spellings or len(query.split()) <= _PHRASE_WORDS):
+        return None
+    return parse_marked(query)

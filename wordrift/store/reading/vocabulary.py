@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Ints
+from wordrift.compute.strings import Strings
 from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.store.cache import cached
-from wordrift.store.segment import Strings
 from wordrift.store.snapshot import Snapshot
 
 
@@ -26,6 +26,9 @@ class Vocabulary:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
+    def __contains__(self, word: str) -> bool:
+        return any(segment.find(word) is not None for segment in self._snapshot.segments)
+
     @property
     def words(self) -> Sequence[str]:
         """Sorted."""
@@ -37,7 +40,7 @@ class Vocabulary:
 
     def numbers_in(self, segment: int) -> Ints:
         """The number here of each word of a segment."""
-        sizes = [len(each.tables["words"]) for each in self._snapshot.segments[: segment + 1]]
+        sizes = [each.size("words") for each in self._snapshot.segments[: segment + 1]]
         return self._merged[2][sum(sizes[:-1]) : sum(sizes)]
 
     def count(self, word: str) -> int:
@@ -61,12 +64,18 @@ class Vocabulary:
         for segment in self._snapshot.segments:
             if (number := segment.find(word)) is not None:
                 forms = range(*segment.word_forms[number : number + 2])
-                lemmas |= {segment.strings("forms", "lemma")[form] or self.guess(word) for form in forms}
+                lemmas |= {lemma or self.guess(word) for lemma in segment.texts("forms", "lemma", forms)}
         return lemmas or {self.guess(word)}
 
     def forms_of(self, lemma: str) -> list[str]:
         names, words = self.lemmas
         return [self.words[i] for i in words[bisect_left(names, lemma) : bisect_left(names, lemma + "\0")]]
+
+    @cached_property
+    def tags(self) -> set[str]:
+        """The corpus's parts of speech."""
+        columns = (segment.table("forms")["pos"] for segment in self._snapshot.segments)
+        return {tag for column in columns for tag in column.unique().to_pylist()} - {""}
 
     def guess(self, word: str) -> str:
         return lemma_of(word, self._snapshot.settings.language)
@@ -79,7 +88,7 @@ class Vocabulary:
             pairs = set()
             for place, segment in enumerate(self._snapshot.segments):
                 numbers = np.repeat(self.numbers_in(place), np.diff(segment.word_forms)).tolist()
-                pairs |= set(zip(segment.tables["forms"]["lemma"].to_pylist(), numbers, strict=True))
+                pairs |= set(zip(segment.table("forms")["lemma"].to_pylist(), numbers, strict=True))
             found = sorted({(lemma or self.guess(self.words[number]), number) for lemma, number in pairs})
             return Strings.pack([lemma for lemma, _ in found]) | {"words": np.array([n for _, n in found])}
 
@@ -97,7 +106,7 @@ class Vocabulary:
             import pyarrow as pa
             import pyarrow.compute as pc
 
-            every = pa.concat_tables(segment.tables["words"] for segment in segments)["word"]
+            every = pa.concat_tables(segment.table("words") for segment in segments)["word"]
             distinct = pc.unique(every).sort()
             numbers = pc.index_in(every, distinct).to_numpy()
             counts = np.bincount(numbers, np.concatenate([np.diff(segment.word_rows) for segment in segments]))

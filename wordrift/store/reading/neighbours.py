@@ -1,19 +1,18 @@
 """The usages nearest to a vector: exactly among few rows, and through the nearest cells among many."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, starts_of, unit
-from wordrift.query.hits import Hits
-from wordrift.query.lookup import forms_tagged
-from wordrift.query.scope import Scope
-from wordrift.query.usage_set import UsageSet
 from wordrift.store.cells import Coarse
+from wordrift.store.reading.documents import Selection
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 from wordrift.store.snapshot import Snapshot
 from wordrift.store.vectors import nearest
 
@@ -25,43 +24,57 @@ _WORTH_SHARING = 1 << 13  # rows, among threads
 _THREADS = min(os.cpu_count() or 1, 8)
 Batches = Iterator[list[tuple[int, Array]]]  # each of segments' numbers and rows in them
 _threads = ThreadPoolExecutor(_THREADS)  # they start on first use
-_coarse: WeakKeyDictionary[Snapshot, Coarse] = WeakKeyDictionary()
 
 
-def neighbours(
-    scope: Scope,
-    vector: Floats,
-    count: int,
-    *,
-    within: Hits | None = None,
-    without: Hits | None = None,
-    period: int | None = None,
-    exact: bool = False,
-) -> tuple[UsageSet, Floats]:
-    """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
+@dataclass(frozen=True)
+class Sieve:
+    """Which usages a search may find."""
 
-    `within` keeps to some usages, such as a word's, and `without` leaves some out.
-    `period`, a period's number, goes with a search of the whole scope.
-    """
-    snapshot, query = scope.snapshot, unit(vector).astype(np.float32)
+    selection: Selection
+    excluded: Array  # rows
+    tags: frozenset[str] | None = None
+    within: UsageRanges | None = None
+    without: UsageRanges | None = None
+    period: int | None = None  # goes with no `within`
+
+    def passed(self, snapshot: Snapshot, number: int, rows: Array) -> Array:
+        """Those of a segment's rows that every filter lets through."""
+        segment, base = snapshot.segments[number], snapshot.bases[number]
+        if not self.selection.is_whole:
+            rows = rows[self.selection.listed_sentences[number].take(segment.numbers("usages", "sentence", rows))]
+        if self.period is not None:
+            parts = segment.numbers("sentences", "part", segment.numbers("usages", "sentence", rows))
+            rows = rows[self.selection.segment_periods[number].take(parts) == self.period]
+        if self.tags is not None:
+            rows = rows[snapshot.kept(_forms_tagged, self.tags)[number][segment.numbers("usages", "form", rows)]]
+        if self.within is not None:
+            rows = rows[self.within.covers(rows + base)]
+        if self.without is not None:
+            rows = rows[~self.without.covers(rows + base)]
+        return rows[~np.isin(rows + base, self.excluded)] if len(self.excluded) else rows
+
+
+def nearest_usages(snapshot: Snapshot, vector: Floats, count: int, sieve: Sieve, exact: bool) -> tuple[Usages, Floats]:
+    """The `count` nearest usages that pass the sieve, best first, and their cosines. Fewer only if no more exist."""
+    query, within, without = unit(vector).astype(np.float32), sieve.within, sieve.without
     if within is not None and (within.total <= EXACT_ROWS or within.starts.shape[1] > 1):
         usages = within.all()
         usages = usages if without is None else usages[~without.covers(usages.rows)]
     else:
-        shortlist = _Shortlist(_Sieve(scope, within, without, period), query, count)
-        passing = scope.view.listed_words if within is None else snapshot.rows
+        shortlist = _Shortlist(snapshot, sieve, query, count)
+        passing = sieve.selection.words if within is None else snapshot.rows
         # About 2,000 rows of two million, and 32,000 of a hundred million, keep recall above 0.95.
         first = max(int(0.08 * passing**0.7), 600, 15 * count) * (1 if without is None else 2)
         if exact or snapshot.rows <= EXACT_ROWS or first >= passing:
             shortlist.compare(_every_row(snapshot), snapshot.rows)
         else:
             _widen(shortlist, first)
-        usages = UsageSet(snapshot, shortlist.rows)
-        usages.periods = usages.gather("parts", scope.view.part_periods.__getitem__)
+        usages = Usages(snapshot, shortlist.rows)
+        usages.periods = sieve.selection.periods[usages.parts]
     return _best(usages, query, count)
 
 
-def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats]:
+def _best(usages: Usages, query: Floats, count: int) -> tuple[Usages, Floats]:
     # Not through BLAS, whose threads would cost more than they give.
     similarities = np.einsum("ij,j->i", unit(usages.vectors()), query).clip(-1, 1)
     order = np.lexsort([usages.rows, -similarities])[:count]
@@ -71,7 +84,7 @@ def _best(usages: UsageSet, query: Floats, count: int) -> tuple[UsageSet, Floats
 def _widen(shortlist: "_Shortlist", first: int) -> None:
     """Compare `first` rows from the nearest cells, then half as many again each round, until none is nearer."""
     snapshot, followed, compared, least = shortlist.snapshot, set[str](), 0, first
-    cells = _nearest_cells(snapshot, shortlist.query, first)
+    cells = snapshot.kept(Coarse).outwards(shortlist.query, first)
     while compared < _WIDEST * first:
         is_nearer = shortlist.compare(cells, step := max(compared // 2, least - compared))
         compared += step
@@ -88,8 +101,8 @@ def _widen(shortlist: "_Shortlist", first: int) -> None:
 class _Shortlist:
     """The nearest rows so far, best first."""
 
-    def __init__(self, sieve: "_Sieve", query: Floats, count: int) -> None:
-        self.sieve, self.snapshot, self.query, self.count = sieve, sieve.scope.snapshot, query, count
+    def __init__(self, snapshot: Snapshot, sieve: Sieve, query: Floats, count: int) -> None:
+        self.sieve, self.snapshot, self.query, self.count = sieve, snapshot, query, count
         # Codes have unit length only to a rounding error, so a few spare ones go on to the exact ordering.
         self.room = 2 * count + 16
         self.rows: Array = np.empty(0, np.int64)
@@ -122,11 +135,11 @@ class _Shortlist:
     @cached_property
     def words(self) -> list[str]:
         """Those of the `count` best rows."""
-        return list(dict.fromkeys(UsageSet(self.snapshot, self.rows[: self.count]).strings("forms", "word")))
+        return list(dict.fromkeys(Usages(self.snapshot, self.rows[: self.count]).words))
 
     def _scan(self, batch: list[tuple[int, Array]]) -> tuple[int, list[tuple[Array, Floats]]]:
         snapshot, found = self.snapshot, []
-        passed = [(number, self.sieve.passed(number, rows)) for number, rows in batch]
+        passed = [(number, self.sieve.passed(snapshot, number, rows)) for number, rows in batch]
         bounds = starts_of(np.array([len(rows) for _, rows in passed])).tolist()
         # Across segments, since a call to FAISS costs as much as a thousand rows.
         for start in range(0, bounds[-1], _CHUNK):
@@ -134,34 +147,17 @@ class _Shortlist:
                 (n, rows[max(0, start - at) : max(0, start + _CHUNK - at)])
                 for (n, rows), at in zip(passed, bounds, strict=False)
             ]
-            codes = np.concatenate([snapshot.segments[number].codes.take(rows, 0) for number, rows in cut])
+            codes = np.concatenate([snapshot.segments[number].codes(rows) for number, rows in cut])
             similarities, places = nearest(codes, self.query, self.room, snapshot.settings)
             rows = np.concatenate([snapshot.bases[number] + rows.astype(np.int64) for number, rows in cut])
             found.append((rows[places], similarities))
         return bounds[-1], found
 
 
-class _Sieve:
-    def __init__(self, scope: Scope, within: Hits | None, without: Hits | None, period: int | None) -> None:
-        self.scope, self.within, self.without, self.period = scope, within, without, period
-        self.tagged = [forms_tagged(scope, segment) for segment in scope.snapshot.segments] if scope.pos else None
-
-    def passed(self, number: int, rows: Array) -> Array:
-        """Those of a segment's rows that every filter lets through."""
-        scope, base = self.scope, self.scope.snapshot.bases[number]
-        segment = scope.snapshot.segments[number]
-        if not scope.view.is_whole:
-            rows = rows[scope.view.listed_sentences[number].take(segment.numbers("usages", "sentence").take(rows))]
-        if self.period is not None:
-            parts = segment.numbers("sentences", "part").take(segment.numbers("usages", "sentence").take(rows))
-            rows = rows[scope.view.part_periods[number].take(parts) == self.period]
-        if self.tagged is not None:
-            rows = rows[self.tagged[number][segment.numbers("usages", "form")[rows]]]
-        if self.within is not None:
-            rows = rows[self.within.covers(rows + base)]
-        if self.without is not None:
-            rows = rows[~self.without.covers(rows + base)]
-        return rows[~np.isin(rows + base, scope.state.excluded_rows)] if len(scope.state.excluded_rows) else rows
+def _forms_tagged(snapshot: Snapshot, tags: Collection[str]) -> list[Array]:
+    """For each segment, which of its forms have one of the tags."""
+    columns = (segment.table("forms")["pos"].combine_chunks().dictionary_encode() for segment in snapshot.segments)
+    return [np.isin(column.dictionary.to_pylist(), list(tags))[np.asarray(column.indices)] for column in columns]
 
 
 def _every_row(snapshot: Snapshot) -> Batches:
@@ -177,9 +173,3 @@ def _rows_of_words(snapshot: Snapshot, words: list[str], most: int) -> Batches:
         spans = [(number, s.word_rows[place : place + 2]) for number, s, place in places if place is not None]
         if sum(stop - first for _, (first, stop) in spans) <= most:
             yield [(number, np.arange(*span)) for number, span in spans]
-
-
-def _nearest_cells(snapshot: Snapshot, query: Floats, step: int) -> Batches:
-    if snapshot not in _coarse:
-        _coarse[snapshot] = Coarse(snapshot)
-    return _coarse[snapshot].outwards(query, step)

@@ -11,20 +11,20 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.lemmas import has_lemmas, lemma_of
+from wordrift.corpus.text.marked import Marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.clusters.fit import cluster_word
-from wordrift.query.function_words import is_function_word
-from wordrift.query.hits import Hits
 from wordrift.query.lookup import find_key, find_some
-from wordrift.query.marked import Marked, is_marked, parse_marked
 from wordrift.query.method_names import SOURCES
 from wordrift.query.reader import Reader, as_marked
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.substitutes.inflections import other_words
-from wordrift.query.usage_set import Usage, UsageSet
+from wordrift.query.search import neighbours
+from wordrift.query.word_classes import is_function_word, other_words
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usage, Usages
 
 Scored = list[tuple[str, float]]
 
@@ -45,7 +45,7 @@ class Substitute:
 
 class _Near(NamedTuple):
     words: Scored
-    usages: UsageSet
+    usages: Usages
     first: dict[str, int]  # each word's nearest, among `usages`
 
 
@@ -60,26 +60,24 @@ def substitutes(
 ) -> Listing[Substitute]:
     wanted, reader = page(limit, offset), Reader.of(scope)
     number = None if period is None else scope.period_number(period)
-    _ = scope.view  # a bad filter fails before the model starts
-    if sentence := sentence_of(query, cluster):
+    _ = scope.timeline  # a bad filter fails before the model starts
+    if sentence := sentence_of(query):
+        if cluster is not None:
+            raise QueryError("--cluster goes with a word, not with a sentence.")
         source = checked_source(source or "both")
         sentences, forms = [sentence], {sentence.form}
-        vector = None if source == "mask" else reader.embed([(sentence.text, [sentence.span])])[0]
+        vector = None if source == "mask" else reader.embed_marked(sentences)[0]
     else:
         source = checked_source(source or "index")
         usages = _usages(scope, query, cluster, period)
         sentences = as_marked(usages[:_MASKED_USAGES])
-        forms = {*usages.strings("forms", "form"), *re.findall(r"[^,\s]+", query)}
+        forms = {*usages.forms, *re.findall(r"[^,\s]+", query)}
         vector = None if source == "mask" else unit(usages.vectors()).mean(0)
     masked = [] if source == "index" else _pooled(from_mask(reader, sentences), forms, scope.language)
     near = None if vector is None else _near(scope, vector, forms, number)
-    ranked = (
-        fused(masked, near.words if near else [], scope.language)
-        if source == "both"
-        else near.words
-        if near
-        else masked
-    )
+    ranked = masked if near is None else near.words
+    if source == "both":
+        ranked = fused(masked, ranked, scope.language)
     from_model = {lemma_of(word, scope.language) for word, _ in masked}
     found = []
     for word, score in ranked[wanted]:
@@ -88,16 +86,6 @@ def substitutes(
         origin = "mask" if example is None else "both" if lemma_of(word, scope.language) in from_model else "index"
         found.append(Substitute(word, round(score, 4), origin, example))
     return Listing(found, total=len(ranked))
-
-
-def sentence_of(query: str, cluster: int | None = None) -> Marked | None:
-    """None if the query is a word, a phrase or a list of variants."""
-    is_variants = all(len(variant.split()) == 1 for variant in query.split(","))
-    if not is_marked(query) and (is_variants or len(query.split()) <= 4):
-        return None
-    if cluster is not None:
-        raise QueryError("--cluster goes with a word, not with a sentence.")
-    return parse_marked(query)
 
 
 def checked_source(source: str) -> str:
@@ -113,7 +101,7 @@ def for_sentences(reader: Reader, sentences: Sequence[Marked], source: str) -> l
         return masked
     if reader.scope is None:
         raise QueryError(f"--source {source} needs an --index.")
-    vectors = reader.embed([(text, [span]) for text, span in sentences])
+    vectors = reader.embed_marked(sentences)
     near = [_near(reader.scope, v, {s.form}, None).words for v, s in zip(vectors, sentences, strict=True)]
     return near if source == "index" else [fused(*pair, reader.language) for pair in zip(masked, near, strict=True)]
 
@@ -135,7 +123,7 @@ def is_whole_word(reader: Reader, filler: str) -> bool:
 
     if not has_lemmas(reader.language) or simplemma.is_known(filler, reader.language):
         return True
-    return reader.scope is not None and reader.scope.state.vocabulary.count(word_key(filler)) > 1
+    return reader.scope is not None and reader.scope.vocabulary.count(word_key(filler)) > 1
 
 
 def fused(masked: Scored, near: Scored, language: str) -> Scored:
@@ -150,7 +138,7 @@ def fused(masked: Scored, near: Scored, language: str) -> Scored:
     return sorted(((forms[lemma], score) for lemma, score in scores.items()), key=lambda pair: -pair[1])
 
 
-def _usages(scope: Scope, word: str, cluster: int | None, period: str | None) -> UsageSet:
+def _usages(scope: Scope, word: str, cluster: int | None, period: str | None) -> Usages:
     """In random order."""
     hits = find_some(scope, word, period)
     if cluster is None:
@@ -173,24 +161,19 @@ def _pooled(rankings: list[Scored], forms: set[str], language: str) -> Scored:
 
 def _near(scope: Scope, vector: Floats, forms: set[str], period: int | None) -> _Near:
     """Words by the mean cosine of their nearest few usages, so that one stray usage does not lead."""
-    from wordrift.query.search.neighbours import neighbours
-
     # The filters that pick the word's own usages say nothing of its neighbours.
     scope = replace(scope, lemma=True, case_sensitive=False, exclude_names=False)
     keys = {word_key(form) for form in forms}
     spellings = {
-        form
-        for key in keys
-        for lemma in scope.state.vocabulary.lemmas_of(key)
-        for form in scope.state.vocabulary.forms_of(lemma)
+        form for key in keys for lemma in scope.vocabulary.lemmas_of(key) for form in scope.vocabulary.forms_of(lemma)
     }
-    own = Hits.join(
+    own = UsageRanges.join(
         scope.snapshot, [find_key(replace(scope, lemma=False, pos=None), word) for word in keys | spellings]
     )
     usages, cosines = neighbours(scope, vector, _NEIGHBOURS, without=own, period=period)
     is_content = not all(is_function_word(scope, key) for key in keys)
     places: dict[str, list[int]] = defaultdict(list)
-    for place, form in enumerate(usages.strings("forms", "form")):
+    for place, form in enumerate(usages.forms):
         places[word_key(form)].append(place)
     last = [len(usages) - 1] * _BEST_USAGES
     scores = [

@@ -8,8 +8,8 @@ import numpy as np
 
 from wordrift.compute.arrays import Ints
 from wordrift.errors import QueryError
-from wordrift.query.usage_set import UsageSet
 from wordrift.store.keys import digest
+from wordrift.store.reading.usages import Usages
 from wordrift.store.snapshot import Snapshot
 
 
@@ -30,19 +30,20 @@ def rows_of(snapshot: Snapshot, ids: Sequence[str]) -> Ints:
                 if sentence >= first:
                     places[sentence, offset - int(offsets[sentence])].append(number)
         if places:
-            sentences, starts = segment.numbers("usages", "sentence"), segment.numbers("usages", "start")
+            sentences = segment.numbers("usages", "sentence")
             is_wanted = np.zeros(len(offsets), bool)
             is_wanted[[sentence for sentence, _ in places]] = True
-            for row in np.flatnonzero(is_wanted[sentences]).tolist():
-                if numbers := places.get((int(sentences[row]), int(starts[row]))):
+            near = np.flatnonzero(is_wanted[sentences])
+            for row, start in zip(near.tolist(), segment.numbers("usages", "start", near).tolist(), strict=True):
+                if numbers := places.get((int(sentences[row]), start)):
                     rows[numbers] = base + row
     return rows
 
 
-def usages_by_id(snapshot: Snapshot, ids: Sequence[str]) -> UsageSet:
+def usages_by_id(snapshot: Snapshot, ids: Sequence[str]) -> Usages:
     rows = rows_of(snapshot, ids)
     if (rows < 0).any():
         raise QueryError(
             f'There is no usage "{ids[int(rows.argmin())]}". An id is DOCUMENT:OFFSET, as `usages` gives it.'
         )
-    return UsageSet(snapshot, rows)
+    return Usages(snapshot, rows)

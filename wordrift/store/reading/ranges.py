@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Ints, spread, starts_of
-from wordrift.query.usage_set import UsageSet
+from wordrift.store.reading.usages import Usages
 from wordrift.store.snapshot import Snapshot
 
 
-class Hits(NamedTuple):
+class UsageRanges(NamedTuple):
     """Each range lies in one period and is in date order. A phrase has ranges of one, with several columns."""
 
     snapshot: Snapshot
@@ -19,14 +19,14 @@ class Hits(NamedTuple):
     periods: Array
 
     @classmethod
-    def of(cls, usages: UsageSet) -> "Hits":
+    def of(cls, usages: Usages) -> "UsageRanges":
         return cls(usages.snapshot, usages.members, np.ones(len(usages), np.int64), usages.periods)
 
     @classmethod
-    def join(cls, snapshot: Snapshot, parts: Sequence["Hits"]) -> "Hits":
+    def join(cls, snapshot: Snapshot, parts: Sequence["UsageRanges"]) -> "UsageRanges":
         if len(parts) == 1:
             return parts[0]
-        parts = parts or [cls.of(UsageSet(snapshot, np.empty(0, np.int64)))]
+        parts = parts or [cls.of(Usages(snapshot, np.empty(0, np.int64)))]
         width = max(part.starts.shape[1] for part in parts)
         starts = [part.starts[:, np.arange(width).clip(max=part.starts.shape[1] - 1)] for part in parts]
         sizes, periods = [part.sizes for part in parts], [part.periods for part in parts]
@@ -39,8 +39,8 @@ class Hits(NamedTuple):
     def counts(self, periods: int) -> Ints:
         return np.bincount(self.periods + 2, self.sizes, periods + 2)[2:].astype(np.int64)
 
-    def where(self, ranges: Array) -> "Hits":
-        return Hits(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
+    def where(self, ranges: Array) -> "UsageRanges":
+        return UsageRanges(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
 
     def covers(self, rows: Array) -> Array:
         edges = np.sort(np.append(self.starts[:, 0], self.starts[:, 0] + self.sizes))
@@ -49,14 +49,14 @@ class Hits(NamedTuple):
         inside: Array = edges.searchsorted(rows, "right") % 2 == 1
         return inside
 
-    def all(self) -> UsageSet:
+    def all(self) -> Usages:
         return self._at(np.repeat(np.arange(len(self.sizes)), self.sizes), spread(self.sizes * 0, self.sizes))
 
-    def earliest(self, count: int | None) -> UsageSet:
+    def earliest(self, count: int | None) -> Usages:
         usages = (self if count is None else self._replace(sizes=self.sizes.clip(max=min(count, self.total)))).all()
         return usages[usages.date_order()[:count]]
 
-    def draw(self, periods: Sequence[int], most: int, seed: int) -> UsageSet:
+    def draw(self, periods: Sequence[int], most: int, seed: int) -> Usages:
         """All usages of these periods, but only `most` of any that has more, at random."""
         places = []
         before = starts_of(self.sizes)
@@ -73,5 +73,5 @@ class Hits(NamedTuple):
         owner = np.searchsorted(before, place, "right") - 1
         return self._at(owner, place - before[owner])
 
-    def _at(self, ranges: Array, steps: Array) -> UsageSet:
-        return UsageSet(self.snapshot, self.starts[ranges] + steps[:, None], self.periods[ranges])
+    def _at(self, ranges: Array, steps: Array) -> Usages:
+        return Usages(self.snapshot, self.starts[ranges] + steps[:, None], self.periods[ranges])

@@ -7,20 +7,42 @@ from typing import Literal
 import numpy as np
 
 from wordrift.compute.arrays import Floats, unit
+from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.clusters.fit import cluster_word
-from wordrift.query.hits import Hits
-from wordrift.query.lookup import find, find_some
-from wordrift.query.marked import embed_marked, is_marked, parse_marked
+from wordrift.query.lookup import find, find_some, fitting_tags
+from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.search.neighbours import neighbours
-from wordrift.query.usage_ids import usages_by_id
-from wordrift.query.usage_set import Usage
+from wordrift.store.reading.ids import usages_by_id
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usage, Usages
 
 Words = Literal["any", "same", "other"]
 Sort = Literal["similarity", "date"]
+
+
+def neighbours(
+    scope: Scope,
+    vector: Floats,
+    count: int,
+    *,
+    within: UsageRanges | None = None,
+    without: UsageRanges | None = None,
+    period: int | None = None,
+    exact: bool = False,
+) -> tuple[Usages, Floats]:
+    """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
+
+    `within` keeps to some usages, such as a word's, and `without` leaves some out.
+    `period`, a period's number, goes with a search of the whole scope.
+    """
+    from wordrift.store.reading.neighbours import Sieve, nearest_usages  # FAISS is slow to import
+
+    tags = fitting_tags(scope, scope.pos) if scope.pos else None
+    sieve = Sieve(scope.timeline.selection, scope.excluded_rows, tags, within, without, period)
+    return nearest_usages(scope.snapshot, vector, count, sieve, exact)
 
 
 def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: int | None) -> tuple[str, Floats]:
@@ -32,9 +54,8 @@ def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: 
     if query is None:
         found = usages_by_id(scope.snapshot, [str(usage)])
         return found.records()[0].form, found.vectors()[0]
-    if is_marked(query) or len(query.split()) > 4:
-        sentence = parse_marked(query)
-        return sentence.form, embed_marked(scope.state, [sentence])[0]
+    if sentence := sentence_of(query):
+        return sentence.form, Reader.of(scope).embed_marked([sentence])[0]
     try:
         if cluster is None:
             whole = replace(scope, periods=None, where=())  # so that "internet" finds its like in 1850
@@ -64,9 +85,9 @@ def search(
     if words not in ("any", "same", "other") or sort not in ("similarity", "date"):
         raise QueryError("--words is any, same or other, and --sort is similarity or date.")
     wanted = page(scope.snapshot.rows if limit is None else limit, offset)
-    _ = scope.view  # a bad filter fails before the model starts
+    _ = scope.timeline  # a bad filter fails before the model starts
     word, vector = starting_point(scope, query, usage, cluster)
-    own = Hits.join(scope.snapshot, [])
+    own = UsageRanges.join(scope.snapshot, [])
     if words != "any":
         with suppress(UnknownWordError):
             own = find(scope if words == "same" else replace(scope, lemma=True, pos=None, exclude_names=False), word)

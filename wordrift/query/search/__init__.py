@@ -1,1 +1,0 @@
-"""Usages that are like a given one."""

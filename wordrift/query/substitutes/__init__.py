@@ -1,1 +1,0 @@
-"""The words that could stand in a word's place."""

@@ -1,0 +1,39 @@
+"""Drawing samples in which no period and no document dominates."""
+
+import numpy as np
+
+from wordrift.compute.arrays import Array, Ints
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def scramble(values: Array, seed: int) -> Array:
+    """A seeded hash of 64-bit numbers (the finaliser of SplitMix64)."""
+    mixed: Array = values + np.uint64((seed + 1) * int(_GOLDEN) % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    """A 64-bit number for each pair, which two different pairs all but never share."""
+    keys: Array = first + second.astype(np.uint64) * _GOLDEN
+    return keys
+
+
+def equal_room(counts: Array, size: int) -> int:
+    """How many items each group may give to a sample of this size. What small groups leave goes to the others."""
+    counts = np.sort(counts)
+    rooms = (size - np.cumsum(counts) + counts) // np.arange(len(counts), 0, -1)
+    return max(1, int(rooms[counts > rooms][0])) if (counts > rooms).any() else size
+
+
+def in_rounds(rounds: Array, min_size: int, max_size: int) -> Ints:
+    """The places of a sample that takes an item from each unit in turn. `rounds` has each item's rank in its unit.
+
+    A unit gives at most three times as many items as the median unit, unless that leaves fewer than `min_size`.
+    """
+    units_left = np.bincount(rounds, minlength=1)
+    median = np.count_nonzero(units_left * 2 > units_left[0])
+    size = min(max_size, max(min_size, units_left[: 3 * median].sum()))
+    return np.argsort(rounds, kind="stable")[:size]
