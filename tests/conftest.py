@@ -54,7 +54,9 @@ def quick_build(worker, tiny_model):
     from wordrift.indexer.request import Observer, Request
 
     def run(corpus, out, **options):
-        outcome = build(corpus, Path(out), Request(**{"model": str(tiny_model)} | options), Observer(), worker)
+        # Many test corpora are in no language.
+        usual = {"model": str(tiny_model), "language": None if Path(out, "manifest.json").exists() else "en"}
+        outcome = build(corpus, Path(out), Request(**usual | options), Observer(), worker)
         index = wordrift.open(out)
         index.outcome = outcome
         return index

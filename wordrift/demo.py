@@ -29,7 +29,7 @@ def run_demo(out: str, full: bool) -> None:
     periods = ",".join(f"{first}-{last}" for first, last in ERAS)
     where = f"{shlex.quote(out)} {WORD} --periods {periods}"
     # As an append, a second run finds its documents there and goes straight to the answers.
-    with wordrift.build(addresses() if full else addresses(ERAS), out, append=True) as index:
+    with wordrift.build(addresses() if full else addresses(ERAS), out, language="en", append=True) as index:
         print(f"\n$ wordrift drift {where}")
         show(index.drift(WORD, periods=periods), "table")
         print(f"\n$ wordrift clusters {where}")

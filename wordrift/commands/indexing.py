@@ -22,7 +22,7 @@ def demo(out: str, full: bool) -> None:
 @options.printed
 @click.argument("corpus", nargs=-1, required=True, type=click.Path())
 @click.option("--out", type=click.Path(), metavar="INDEX", help="Folder for the index.")
-@click.option("--language", help="ISO 639 code of the corpus's language. [default: en]")
+@click.option("--language", help="ISO 639 code of the corpus's language. [default: found from the text]")
 @click.option("--model", help="A Hugging Face encoder, by name or folder. [default: BERT for English, else XLM-R]")
 @click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store.")
 @click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model.")

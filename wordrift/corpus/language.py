@@ -23,6 +23,7 @@ _ADVICE = "Name it with --language, as in --language en"
 class Identified(NamedTuple):
     code: str
     evidence: str  # for the user
+    is_assumed: bool = False
 
 
 class _Guess(NamedTuple):
@@ -84,7 +85,9 @@ def _identify_as_one(text: str) -> Identified:
     code = likely_language(text)
     if code is None:
         raise CorpusError(f"The corpus's language is unclear from a sample of it. {_ADVICE}.")
-    return Identified(code, "found in a sample" if _guess(words).language else "assumed, with too few words to tell")
+    if _guess(words).language is None:
+        return Identified(code, "assumed, with too few words to tell", is_assumed=True)
+    return Identified(code, "found in a sample")
 
 
 def _distinct_words(text: str) -> list[str]:

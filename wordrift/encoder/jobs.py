@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wordrift.compute.arrays import Floats
@@ -38,6 +39,10 @@ def _load(spec: Spec) -> "Encoder":
     from wordrift.encoder.encoder import Encoder
 
     return Encoder(spec)
+
+
+def warm_up() -> None:
+    import_module("wordrift.encoder.hardware")
 
 
 def describe_machine(spec: Spec) -> Machine:

@@ -12,11 +12,12 @@ import numpy as np
 import safetensors.numpy
 
 from wordrift.corpus.model import Date, Document, Skipped
-from wordrift.corpus.stream import Sources, read
+from wordrift.corpus.stream import Sources
 from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.errors import CorpusError, StoreError
+from wordrift.indexer.intake import Intake
 from wordrift.indexer.matching import Matching
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import Pool, open_pool
@@ -50,12 +51,14 @@ def build(sources: Sources, out: Path, request: Request, observer: Observer, wor
             if writer.found_committed:
                 return outcome
             raise StoreError(f"{out} is already an index. Add to it with --append, or choose another --out.")
-        settings, files, precision, tuning = _settings(writer, request)
-        probing = pool.describe(Spec(settings.model, settings.revision, settings.recipe, precision=precision))
+        pool.warm_up()
+        intake = Intake(request, _known_language(writer, request))
         observer.stage("Reading the corpus")
         writer.make_folders()
         with open_spool(writer.scratch, writer.annotated) as spool:
-            spool.fill(_in_label_order(read(sources, request.read, skip), writer))
+            spool.fill(_in_label_order(intake.documents(sources, skip), writer))
+            settings, files, precision, tuning = _settings(writer, intake.conclude(observer, outcome))
+            probing = pool.describe(Spec(settings.model, settings.revision, settings.recipe, precision=precision))
             if request.restart:
                 writer.discard_journal()
             _subtract_known(writer, spool, request, outcome, skip)
@@ -104,6 +107,12 @@ def make_plan(todo: Tally, settings: Settings, machine: Machine, devices: int) -
     # Runs and the segment that they become exist together for a moment.
     peak = size + min(size, SEGMENT_BYTES * 5 // 4)
     return Plan(todo.documents, todo.words, machine.device, machine.precision, seconds, peak)
+
+
+def _known_language(writer: Writer, request: Request) -> str | None:
+    """None if the text must show it. If not, the model is known too, and a wrong option stops the run at once."""
+    is_new = writer.manifest is None and (writer.journal is None or request.restart)
+    return None if is_new and request.language is None else _settings(writer, request)[0].language
 
 
 def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, File], str | None, Path | None]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from wordrift.encoder.jobs import Machine, describe_machine
+from wordrift.encoder.jobs import Machine, describe_machine, warm_up
 from wordrift.encoder.spec import Spec
 from wordrift.encoder.workers import DIED, Worker
 from wordrift.errors import ModelError, WordriftError
@@ -26,6 +26,10 @@ class Pool:
         self._scheduler = scheduler
         self.slots: list[tuple[Any, int]] = [(first, 0)]  # an executor and its GPU
         self.devices = 1
+
+    def warm_up(self) -> None:
+        """Start the first worker while the corpus is read, before the model is known."""
+        self.slots[0][0].submit(warm_up)
 
     def describe(self, spec: Spec) -> Future[Machine]:
         future: Future[Machine] = self.slots[0][0].submit(describe_machine, spec)

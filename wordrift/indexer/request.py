@@ -37,6 +37,8 @@ class Outcome:
     replaced: int = 0
     resumed: int = 0
     seconds: float = 0.0
+    language: str = ""
+    dates: str = ""  # where they came from, with their range and an example
     skipped_count: int = 0
     skipped: list[Skipped] = field(default_factory=list)  # the first thousand
     notes: list[str] = field(default_factory=list)
@@ -54,6 +56,9 @@ class Observer:
         pass
 
     def skipped(self, skipped: Skipped) -> None:
+        pass
+
+    def found(self, finding: str) -> None:
         pass
 
     def planned(self, plan: Plan) -> None:

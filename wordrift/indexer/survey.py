@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordrift.corpus.stream import Sources, read
+from wordrift.corpus.stream import Sources
 from wordrift.encoder.spec import Spec
 from wordrift.indexer.build import GPU_SHARD_WORDS, make_plan
+from wordrift.indexer.intake import Intake
 from wordrift.indexer.matching import Matching
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
-from wordrift.indexer.request import Observer, Request
+from wordrift.indexer.request import Observer, Outcome, Request
 from wordrift.indexer.settings import new_settings
 from wordrift.indexer.shard import survey_shard
 from wordrift.indexer.spool import open_spool
@@ -22,17 +23,20 @@ from wordrift.store.snapshot import Snapshot
 @contextmanager
 def survey(sources: Sources, request: Request, observer: Observer) -> Iterator[tuple[Snapshot, Plan]]:
     """A passing index that holds only the counts of documents and sentences."""
-    settings, _ = new_settings(request, weights=False)
-    spec = Spec(settings.model, settings.revision, settings.recipe, precision=request.precision)
+    intake = Intake(request, new_settings(request, weights=False)[0].language if request.language else None)
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name,
         open_pool(request.scheduler) as pool,
     ):
-        probing, folder = pool.describe(spec), Path(name)
+        pool.warm_up()
+        folder = Path(name)
         (folder / "segments").mkdir()
         observer.stage("Reading the corpus")
         with open_spool(folder) as spool:
-            spool.fill(read(sources, request.read, observer.skipped))
+            spool.fill(intake.documents(sources, observer.skipped))
+            settings, _ = new_settings(intake.conclude(observer, Outcome()), weights=False)
+            spec = Spec(settings.model, settings.revision, settings.recipe, precision=request.precision)
+            probing = pool.describe(spec)
             Matching(spool, request).settle(observer.skipped)
             todo, machine = spool.ledger.plan(), probing.result()
             shards = spool.shards(spool.ledger.todo(), GPU_SHARD_WORDS)

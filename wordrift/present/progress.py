@@ -62,6 +62,9 @@ class TerminalObserver(Observer):
         elif self._skips == _SKIPS_ON_SCREEN + 1:
             self._console.print("More are skipped. To list them all, add --dry-run 2> skipped.txt.")
 
+    def found(self, finding: str) -> None:
+        self._console.print(printable(finding))
+
     def planned(self, plan: Plan) -> None:
         self._total = plan.words
         self._bar.update(self._task, total=plan.words)

@@ -1,0 +1,88 @@
+"""What `index` says of a corpus, and the language that it finds."""
+
+import pytest
+from corpus.support import write
+
+from wordrift.corpus.language import identify
+from wordrift.corpus.model import Date, Document
+from wordrift.corpus.profile import Profile
+from wordrift.errors import CorpusError
+from wordrift.indexer.build import build
+from wordrift.indexer.request import Observer, Request
+
+ENGLISH = "The plane was late, so we waited by the river until the evening."
+GERMAN = "Das Flugzeug hatte Verspätung, also warteten wir bis zum Abend am Fluss."
+
+
+def language_of(texts):
+    profile = Profile()
+    list(profile.watch(Document("a", Date.years(1905, 1905), text) for text in texts))
+    assert len(profile.passages) < 400
+    return identify(profile.passages).code
+
+
+@pytest.mark.parametrize(
+    ("texts", "language"),
+    [
+        (["A plane."], "en"),
+        (["One.", "Two."], "en"),
+        (["word " * 1000], "en"),
+        ([f"Text {number}." for number in range(1000)], "en"),
+        ([ENGLISH, "Gallia est omnis divisa."], "en"),
+        ([GERMAN] * 20 + [ENGLISH] * 980, "en"),
+        ([ENGLISH * 200, GERMAN * 20_000], "de"),
+        (["Das Flugzeug ist spät."], "de"),
+        (["Der Hund bellt.", "Ein Haus.", "Die Bank am Fluss."], "de"),
+        (["飞机晚点了。"], "zh"),
+        (["Il treno è arrivato in ritardo."], "it"),
+    ],
+    ids=lambda value: value[0][:12],
+)
+def test_the_language_is_found(texts, language):
+    assert language_of(texts) == language
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        ([ENGLISH, GERMAN], "mixes"),
+        ([ENGLISH, GERMAN] * 4096, "mixes"),
+        ([ENGLISH] * 4000 + [GERMAN] * 1000, "mixes"),
+        (["Привет"], "unclear"),
+        (["12 34 56"], "unclear"),
+    ],
+    ids=lambda value: len(value),
+)
+def test_a_mixed_or_unclear_corpus_needs_the_option(texts, cause):
+    with pytest.raises(CorpusError, match=f"{cause}.*--language"):
+        language_of(texts)
+
+
+class Listener(Observer):
+    def __init__(self):
+        self.findings = []
+
+    def found(self, finding):
+        self.findings.append(finding)
+
+
+def test_index_says_what_it_found_and_an_append_keeps_the_language(tmp_path, tiny_model, worker, monkeypatch):
+    def index(corpus, **options):
+        listener = Listener()
+        outcome = build(corpus, tmp_path / "a.idx", Request(model=str(tiny_model), **options), listener, worker)
+        return outcome, listener.findings
+
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "texts/a.csv", f'date,text\n18448,"{GERMAN}"\n36525,Es war ein schöner Tag.\n'.encode("cp1252"))
+    write(tmp_path, "texts/rede_1905.txt", GERMAN)
+    outcome, findings = index("texts")
+    assert outcome.language == "de"
+    assert findings == [
+        'Dates: 1950-1999 for 2 documents, from the column "date" ("18448" in texts/a.csv, line 2 is 1950-07-04); '
+        "1905 for 1 document, from the names of files and folders (texts/rede_1905.txt is 1905).",
+        "Encodings: windows-1252 (texts/a.csv, line 2). If that is wrong, give --encoding.",
+        "Language: German (de), found in a sample. If not, give --language.",
+    ]
+    outcome, findings = index([{"year": 1990, "text": ENGLISH}], append=True)
+    assert (outcome.language, findings[-1]) == ("de", "Language: German (de), which the index has.")
+    assert outcome.notes == ["This corpus reads as English (en), but the index is in German (de)."]
