@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import header, row
 
 from wordrift.api.evaluating import evaluate_change
-from wordrift.query.method_names import CLUSTERERS, METHODS
+from wordrift.query.options import CLUSTERERS, METHODS
 
 ENCODERS = {"senses": {"tuning": "senses"}, "plain": {"tuning": "plain"}, "paper": {"recipe": "paper"}}
 

@@ -2,17 +2,44 @@
 
 import os
 import sys
+from types import ModuleType
 from typing import Any
 
 import click
 
-from wordrift.commands import asking, curating, evaluating, indexing, meaning, publishing, training
+from wordrift.commands import asking, evaluating, indexing, publishing, training
 from wordrift.compute.garbage import collect_rarely
 from wordrift.errors import WordriftError
 from wordrift.present.text import printable
+from wordrift.questions import TOPICS
+from wordrift.questions.declare import questions_of
+from wordrift.questions.edits import Editing
+
+
+def _commands_in(module: ModuleType) -> list[click.Command]:
+    return [value for value in vars(module).values() if isinstance(value, click.Command)]
+
+
+def _commands_of(topic: type) -> list[click.Command]:
+    derived = [asking.command_of(question) for question in questions_of(topic) if question.has_command]
+    return [*derived, asking.exclude] if topic is Editing else derived
+
+
+_SECTIONS = {
+    "Make and keep an index": _commands_in(indexing),
+    **{str(topic.__doc__): _commands_of(topic) for topic in TOPICS},
+    "Share": _commands_in(publishing),
+    "Train and evaluate": [*_commands_in(training), evaluating.evaluate],
+}
 
 
 class _Group(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(str(each.name).ljust(width), each.get_short_help_str(200)) for each in commands])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -28,12 +55,9 @@ def cli() -> None:
     """Embed a dated corpus once, then ask how its words changed. Start with `wordrift demo`."""
 
 
-for module in (indexing, asking, curating, publishing, training):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            cli.add_command(command)
-for command in (meaning.substitutes, meaning.concreteness, evaluating.evaluate):
-    cli.add_command(command)
+for commands in _SECTIONS.values():
+    for command in commands:
+        cli.add_command(command)
 
 
 def main() -> None:

@@ -2,7 +2,9 @@ import pytest
 from samples import speeches
 
 from wordrift.errors import QueryError, TooFewUsagesError
-from wordrift.query.method_names import METHODS
+from wordrift.query.change import methods as change_methods
+from wordrift.query.clusters import methods as cluster_methods
+from wordrift.query.options import CLUSTERERS, METHODS
 
 
 def test_a_changed_word_stands_out_from_a_stable_one(index):
@@ -114,3 +116,7 @@ def test_a_word_from_one_document_a_period_is_said_to_be_untestable(index):
     drift = index.drift("the", where=["document=speech-0", "document=speech-1"], unit="author", min_count=5)
     assert drift.p == 1 and drift.low is None and "too few authors" in drift.notes[-1]
     assert not index.drift("the").notes
+
+
+def test_the_help_names_the_methods_of_the_registries():
+    assert tuple(change_methods.METHODS) == METHODS and tuple(cluster_methods.CLUSTERERS) == CLUSTERERS

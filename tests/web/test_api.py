@@ -14,7 +14,6 @@ import wordrift
 from wordrift.cli import cli
 from wordrift.web import lanes, limits
 from wordrift.web.app import create_app
-from wordrift.web.routes import QUESTIONS
 
 FILES = ("norms", "items", "vectors", "regressor")
 
@@ -37,8 +36,8 @@ def test_every_question_of_the_command_line_is_there_with_its_parameters(api, ad
     paths = api.get(f"{address}openapi.json").json()["paths"]
     names = {name: {each.name for each in own.params} for name, own in cli.commands.items()}
     questions = {name for name, own in names.items() if "form" in own and "INDEX" in synopsis(name)}
-    assert questions - {"sql"} == set(QUESTIONS)
-    for name in QUESTIONS:
+    assert {"info", "drift", "concreteness", "sql"} < questions
+    for name in questions - {"sql"}:
         expected = names[name] - {"index", "form", "export", "plot", *FILES}
         if name == "drift":
             expected = expected - {"words"} | {"word"}

@@ -20,8 +20,9 @@ from wordrift.index import Index
 from wordrift.indexer.request import Request
 from wordrift.indexer.settings import check_fits
 from wordrift.indexer.spool import part_digest
-from wordrift.query.change.comparison import MIN_COUNT
 from wordrift.query.change.methods import drift_method
+from wordrift.query.options import MIN_COUNT
+from wordrift.questions import QUESTIONS
 from wordrift.store.manifest import MANIFEST
 
 
@@ -38,6 +39,8 @@ def evaluate_change(
     **building: Any,
 ) -> ChangeScores:
     """`data` is a WUG folder, or a table of words and ratings to look up in `index`."""
+    for name, value in {"k": k, "min_count": min_count}.items():
+        QUESTIONS["drift"].parameters[name].option.check(name, value)
     measure, path = drift_method(method, k), Path(data)
     if not path.is_dir():
         if index is None:

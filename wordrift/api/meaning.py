@@ -17,8 +17,9 @@ from wordrift.indexer.request import Request
 from wordrift.indexer.settings import new_settings
 from wordrift.query.concreteness.capisco.examples import Example, norm_examples, rated_examples
 from wordrift.query.concreteness.items import Item, read_items
-from wordrift.query.concreteness.norms.combined import Files, load_norms
+from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.query.concreteness.sentences import Method, score_items
+from wordrift.query.options import Files
 from wordrift.query.reader import Reader
 from wordrift.training import objectives
 

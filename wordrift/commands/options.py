@@ -9,6 +9,8 @@ import click
 
 import wordrift
 from wordrift.corpus.options import ReadOptions
+from wordrift.questions import QUESTIONS
+from wordrift.questions.declare import REQUIRED, SHARED_PARAMETERS, Parameter
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -100,58 +102,41 @@ def plotted(command: Command) -> Command:
     return run
 
 
-def limit(default: int | None, *names: str) -> Decorator:
-    shown = "all" if default is None else default
-    return together(
-        click.option(
-            "--limit",
-            *names,
-            "limit",
-            type=click.IntRange(0),
-            default=default,
-            help=f"How many to give. [default: {shown}]",
-        ),
-        click.option("--offset", type=click.IntRange(0), default=0, help="How many to pass over first."),
-    )
+def declared(parameter: Parameter) -> Decorator:
+    """The argument or option that a question's parameter declares."""
+    option = parameter.option
+    settings: dict[str, Any] = {"type": _click_type(parameter), "metavar": option.metavar}
+    if parameter.default is not REQUIRED:
+        settings["default"] = parameter.default
+    if parameter.is_argument:
+        count = -1 if parameter.is_repeated else 1
+        return click.argument(parameter.name, nargs=count, required=parameter.default is REQUIRED, **settings)
+    flags = [f"--{name.replace('_', '-')}" for name in (parameter.name, option.alias) if name]
+    if parameter.default is REQUIRED:
+        settings["required"] = True
+    if parameter.kind is bool:
+        settings["is_flag"] = True
+    return click.option(*flags, parameter.name, multiple=parameter.is_repeated, help=parameter.help, **settings)
 
 
-def method(names: tuple[str, ...]) -> Decorator:
-    return together(
-        click.option("--method", metavar="NAME", help=f"One of: {', '.join(names)}. The first is the default."),
-        click.option("--k", type=int, help="Clusters for k-means. [default: 5]"),
-    )
+def like(question: str, *names: str) -> Decorator:
+    """These options, as that question has them."""
+    return together(*(declared(QUESTIONS[question].parameters[name]) for name in names))
 
 
-periods = click.option(
-    "--periods",
-    metavar="SPEC",
-    help="decade (the default), year, 25y, by:COLUMN, or ranges such as 1810-1860,1960-2010.",
-)
-period = click.option("--period", metavar="LABEL", help="Keep to one of the periods, such as 1850s.")
-min_count = click.option("--min-count", default=10, show_default=True, help="Usages that a period needs.")
-norms = click.option(
-    "--norms",
-    multiple=True,
-    metavar="FILE",
-    help="Concreteness norms: a published file, or [LANGUAGE:][LOW-HIGH:]FILE. May be repeated.",
-)
-scoped = together(
-    periods,
-    click.option(
-        "--where",
-        multiple=True,
-        metavar="COLUMN=VALUE",
-        help="Keep to documents with this metadata; != for without. May be repeated.",
-    ),
-    click.option("--lemma", is_flag=True, help="Include all inflected forms."),
-    click.option("--pos", metavar="TAG", help="Keep to a part of speech in a tagged corpus, such as NOUN or 'nn*'."),
-    click.option("--case-sensitive", is_flag=True, help="Match capitals as typed."),
-    click.option("--exclude-names", is_flag=True, help="Leave out usages inside names and fixed phrases."),
-    click.option("--unit", metavar="COLUMN", help="Permute by a metadata column, such as author, not by document."),
-    click.option("--seed", default=0, show_default=True, help="Seed for all sampling."),
-)
-# A question to an index: the INDEX argument first, and the shared options after the command's own.
-question = together(printed, opened_index)
+def _click_type(parameter: Parameter) -> Any:
+    option = parameter.option
+    if option.choices:
+        return click.Choice(option.choices)
+    if option.low is not None and option.high is None:
+        return click.IntRange(option.low)
+    return click.Path() if parameter.is_file and not parameter.is_repeated else parameter.kind
+
+
+scoped = together(*map(declared, SHARED_PARAMETERS))
+periods = like("info", "periods")
+seed = like("info", "seed")
+norms = like("clusters", "norms")
 reading = together(
     *(
         click.option(

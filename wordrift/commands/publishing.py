@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordrift.commands import options
-from wordrift.query.method_names import METHODS
 
 if TYPE_CHECKING:
     from wordrift.index import Index
@@ -39,15 +38,14 @@ def serve(index: "Index", host: str, port: int, token: str | None, allow_host: t
 
     access = Access.at(host, token, allow_host)
     with suppress(KeyboardInterrupt):
-        app.serve(app.create_app(index, access, helps=_helps(), **more), host, port, announce)
+        app.serve(app.create_app(index, access, **more), host, port, announce)
 
 
 @click.command()
 @options.opened_index
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("--out", required=True, type=options.OutputFile(".html", ".htm"), help="The HTML file to write.")
-@options.method(METHODS)
-@options.min_count
+@options.like("drift", "method", "k", "min_count")
 @options.scoped
 @options.norms
 def report(index: "Index", out: Path, **asked: Any) -> None:
@@ -83,12 +81,3 @@ def export_vectors(index: "Index", out: Path, **asked: Any) -> None:
 
     table = save_vectors(index.vectors(**asked), index.usages(**asked), out)
     click.echo(f"Wrote {out} and {table}.", err=True)
-
-
-def _helps() -> dict[str, dict[str, str]]:
-    """For each command, the help of its options."""
-    commands = getattr(click.get_current_context().find_root().command, "commands", {})
-    return {
-        name: {each.name: each.help for each in command.params if isinstance(each, click.Option) and each.help}
-        for name, command in commands.items()
-    }

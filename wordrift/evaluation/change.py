@@ -20,7 +20,7 @@ from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.drift import drifts, rounded
 from wordrift.query.change.methods import Method
 from wordrift.query.clusters.fit import cluster_hits
-from wordrift.query.method_names import CLUSTERERS
+from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
 from wordrift.stats.correlation import Estimate, correlation, mean
@@ -79,7 +79,7 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
     for use, row in zip(uses, rows.tolist(), strict=True):
         if row >= 0:
             by_lemma[_nfc(use.lemma)][use.identifier] = row, scope.period_number(use.grouping)
-    clusterer = method if method.name in CLUSTERERS else Method("linkage")
+    clusterer = method.clusterer or cluster_method()
     scores, agreements = {}, []
     vectors: dict[tuple[str, str], Floats] = {}
     cluster_files = {_nfc(path.stem): path for path in reversed(_tables(gold.folder, "clusters/**/*"))}
@@ -88,7 +88,7 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
         comparison = Comparison(scope, UsageRanges.of(usages), method, 1)
         if comparison.is_possible:
             scores[lemma] = rounded(comparison.score)
-        directions = unit(method.space(scope, usages))
+        directions = unit(usages.vectors() if method.published else scope.directions(usages))
         vectors |= {(lemma, name): vector for name, vector in zip(by_lemma[lemma], directions, strict=True)}
         if lemma in cluster_files:
             labels = cluster_hits(scope, lemma, UsageRanges.of(usages), clusterer).assign(usages)[0]
@@ -103,10 +103,10 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
     return result
 
 
-def against_table(scope: Scope, gold: dict[str, float], method: Method, least: int) -> ChangeScores:
+def against_table(scope: Scope, gold: dict[str, float], method: Method, min_count: int) -> ChangeScores:
     # SemEval's lemmas end in a tag that plain text does not have.
     asked = [word if scope.vocabulary.count(word.lower()) else re.sub("_(nn|vb)$", "", word) for word in gold]
-    answers = drifts(scope, asked, method, least, brief=True)
+    answers = drifts(scope, asked, method, min_count, brief=True)
     return _correlated(method, {w: a.score for w, a in zip(gold, answers, strict=True) if a.score is not None}, gold)
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from wordrift.query.change.comparison import MIN_COUNT
-from wordrift.query.change.methods import Method
-from wordrift.query.change.rank import DISCOVERY, Ranked, rank
+from wordrift.query.change.discoveries import DISCOVERY
+from wordrift.query.change.methods import drift_method
+from wordrift.query.change.rank import rank
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
 
@@ -31,11 +31,8 @@ def score_planted(scope: Scope, donors: dict[str, str]) -> PlantedScores:
     """A donor lost usages, so it counts neither as found nor as false."""
     from scipy.stats import binomtest
 
-    def ranking(of: Scope) -> list[Ranked]:
-        return rank(of, Method("default"), MIN_COUNT, None, 1, None, 0)
-
     targets, givers = {word.lower() for word in donors}, {word.lower() for word in donors.values()}
-    real, shuffled = ranking(scope), ranking(replace(scope, shuffle_dates=True))
+    real, shuffled = rank(scope, drift_method()), rank(replace(scope, shuffle_dates=True), drift_method())
     found = targets & {row.word for row in real[:TOP]}
     discoveries = {row.word for row in real if row.q < DISCOVERY}
     false = sorted(discoveries - targets - givers)

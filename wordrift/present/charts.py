@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from wordrift.present.specs import Spec, specs
-
 
 def chart(result: Any) -> Any:
     import altair
@@ -12,8 +10,10 @@ def chart(result: Any) -> Any:
     return altair.Chart.from_dict(figure(result))
 
 
-def figure(result: Any) -> Spec:
+def figure(result: Any) -> dict[str, Any]:
     """One specification, with the panels side by side."""
+    from wordrift.present.specs import specs  # which loads every question that has a figure
+
     panels = specs(result)
     if len(panels) == 1:
         return panels[0]

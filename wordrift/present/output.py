@@ -10,7 +10,7 @@ from typing import Any, TextIO
 import msgspec
 
 from wordrift.present.text import printable
-from wordrift.query.results import Result, flat
+from wordrift.query.results import rows_of
 
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 
@@ -21,11 +21,8 @@ def show(result: Any, form: str) -> None:
     elif form == "csv":
         write_csv(rows_of(result), sys.stdout)
     else:
-        from wordrift.present.terminal import lines
+        from wordrift.present.layouts import lines  # JSON and CSV do without rich
 
-        home = type(result[0] if isinstance(result, list) and result else result).__module__
-        if "concreteness" in home or "substitutes" in home:  # no other command pays for these layouts' imports
-            from wordrift.present import meaning  # noqa: F401
         sys.stdout.writelines(f"{line}\n" for line in lines(result, sys.stdout.isatty()))
     sys.stdout.flush()
     show_notes(result)
@@ -44,10 +41,6 @@ def plain(result: Any) -> Any:
 def notes_of(result: Any) -> list[str]:
     inner = [note for item in result[:100] for note in getattr(item, "notes", ())] if isinstance(result, list) else []
     return list(dict.fromkeys([*getattr(result, "notes", ()), *inner]))
-
-
-def rows_of(result: Any) -> list[dict[str, Any]]:
-    return result.rows() if isinstance(result, Result) else [flat(msgspec.to_builtins(result))]
 
 
 def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:

@@ -13,13 +13,11 @@ from wordrift.present.output import notes_of
 from wordrift.present.specs import PALETTE, cluster_label
 from wordrift.present.terminal import cell
 from wordrift.present.text import printable
-from wordrift.query.change.comparison import MIN_COUNT
 from wordrift.query.change.drift import Drift
 from wordrift.query.clusters.describe import Clusters, Point
 from wordrift.query.concordance import Frequency
-from wordrift.query.method_names import CLUSTERERS
+from wordrift.query.options import CLUSTERERS, MIN_COUNT, Options
 from wordrift.query.results import Listing
-from wordrift.query.scope import Options
 
 if TYPE_CHECKING:
     from wordrift.index import Index

@@ -6,8 +6,9 @@ from typing import Any
 from wordrift.errors import QueryError
 from wordrift.present.text import printable
 from wordrift.query.audit import Info
+from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.drift import Drift
-from wordrift.query.change.rank import DISCOVERY, Ranked
+from wordrift.query.change.rank import Ranked
 from wordrift.query.clusters.describe import Cluster, Clusters, Point
 from wordrift.query.concordance import Frequency
 from wordrift.query.concreteness.ranking import Shift

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from wordrift.errors import WordriftError
-from wordrift.present.output import rows_of, write_csv
+from wordrift.present.output import write_csv
 from wordrift.present.terminal import cell
+from wordrift.query.results import rows_of
 
 Rows = Sequence[dict[str, Any]]
 

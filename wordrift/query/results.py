@@ -1,11 +1,9 @@
 """What every answer can do: become JSON, a table or a picture."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import msgspec
-
-from wordrift.errors import QueryError
 
 if TYPE_CHECKING:
     import pandas
@@ -15,6 +13,8 @@ _NESTED = dict, list, tuple
 
 
 class Result:
+    draw: ClassVar[Callable[[Any], Any]]  # set by `wordrift.index`, since figures are drawn in a layer above
+
     def to_json(self) -> Any:
         """Plain lists and dicts, as `--format json` and the HTTP API give them."""
         return msgspec.to_builtins(self)
@@ -30,9 +30,7 @@ class Result:
 
     def plot(self) -> Any:
         """An Altair chart."""
-        from wordrift.present.charts import chart
-
-        return chart(self)
+        return Result.draw(self)
 
     def _repr_html_(self) -> str:
         return str(self.to_pandas().to_html(max_rows=60, index=False, classes="tex2jax_ignore mathjax_ignore"))
@@ -53,6 +51,11 @@ class Listing(list[T], Result, Generic[T]):
         return [flat(record) for record in self.to_json()]
 
 
+def rows_of(result: Any) -> list[dict[str, Any]]:
+    """Also of a dataclass that is no `Result`, such as what an indexing or a training reports."""
+    return result.rows() if isinstance(result, Result) else [flat(msgspec.to_builtins(result))]
+
+
 def flat(record: dict[str, Any]) -> dict[str, Any]:
     """Dicts become dotted columns and lists of words one cell. Nested tables are left to JSON."""
     cells: dict[str, Any] = {}
@@ -68,6 +71,4 @@ def flat(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def page(limit: int | None, offset: int) -> slice:
-    if offset < 0 or (limit or 0) < 0:
-        raise QueryError("A limit or an offset cannot be negative.")
     return slice(offset, None if limit is None else offset + limit)

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypedDict
 
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
+from wordrift.query.options import SHARED, Options
 from wordrift.query.timeline import Timeline
 from wordrift.store.edits import Edits
 from wordrift.store.reading.by_word import earliest_of_each
@@ -22,38 +22,27 @@ from wordrift.store.snapshot import Snapshot, Version
 _STANDARDISING_WORDS = 2000
 
 
-class Options(TypedDict, total=False):
-    periods: str | None
-    where: str | Sequence[str] | Mapping[str, object]
-    lemma: bool
-    pos: str | None
-    case_sensitive: bool
-    exclude_names: bool
-    unit: str | None
-    seed: int
-
-
 @dataclass(frozen=True)
 class Scope:
     snapshot: Snapshot
     edits: Edits
     worker: Worker  # the encoder's process, which starts on first use
     version: Version
-    periods: str | None = None
-    where: tuple[str, ...] = ()
-    lemma: bool = False
-    pos: str | None = None
-    case_sensitive: bool = False
-    exclude_names: bool = False
-    unit: str | None = None
-    seed: int = 0
+    periods: str | None
+    where: tuple[str, ...]
+    lemma: bool
+    pos: str | None
+    case_sensitive: bool
+    exclude_names: bool
+    unit: str | None
+    seed: int
     shuffle_dates: bool = False
 
     def under(self, options: Options) -> "Scope":
-        if unknown := options.keys() - Options.__annotations__.keys():
-            raise TypeError(f"Unknown option {min(unknown)!r}. Shared options: {', '.join(Options.__annotations__)}.")
-        if not 0 <= options.get("seed", 0) < 2**32:
-            raise QueryError(f"--seed must be from 0 to {2**32 - 1}.")
+        for name, value in options.items():
+            if name not in SHARED:
+                raise TypeError(f"Unknown option {name!r}. Shared options: {', '.join(SHARED)}.")
+            SHARED[name].check(name, value)
         if not isinstance(options.get("periods"), str | None):
             raise QueryError('periods is one string, such as "1810-1860,1960-2010".')
         where = options.get("where") or ()
@@ -92,7 +81,7 @@ class Scope:
     @property
     def cache_key(self) -> object:
         """All that an answer depends on: the index, the exclusions and the options."""
-        options = [getattr(self, name) for name in (*Options.__annotations__, "shuffle_dates")]
+        options = [getattr(self, name) for name in (*SHARED, "shuffle_dates")]
         return self.snapshot.manifest, self.edits.excluded, options
 
     def period_number(self, label: str) -> int:

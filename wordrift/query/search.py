@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -18,9 +17,6 @@ from wordrift.query.scope import Scope
 from wordrift.store.reading.ids import usages_by_id
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
-
-Words = Literal["any", "same", "other"]
-Sort = Literal["similarity", "date"]
 
 
 def neighbours(
@@ -75,15 +71,13 @@ def search(
     query: str | None,
     usage: str | None,
     cluster: int | None,
-    words: Words,
-    sort: Sort,
+    words: str,
+    sort: str,
     exact: bool,
     limit: int | None,
     offset: int,
 ) -> Listing[Usage]:
     """Sorted by date, it gives the `limit` nearest, earliest first."""
-    if words not in ("any", "same", "other") or sort not in ("similarity", "date"):
-        raise QueryError("--words is any, same or other, and --sort is similarity or date.")
     wanted = page(scope.snapshot.rows if limit is None else limit, offset)
     _ = scope.timeline  # a bad filter fails before the model starts
     word, vector = starting_point(scope, query, usage, cluster)

@@ -16,7 +16,7 @@ from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.clusters.fit import cluster_word
 from wordrift.query.lookup import find_key, find_some
-from wordrift.query.method_names import SOURCES
+from wordrift.query.options import SOURCES
 from wordrift.query.reader import Reader, as_marked
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
@@ -64,11 +64,11 @@ def substitutes(
     if sentence := sentence_of(query):
         if cluster is not None:
             raise QueryError("--cluster goes with a word, not with a sentence.")
-        source = checked_source(source or "both")
+        source = source or "both"
         sentences, forms = [sentence], {sentence.form}
         vector = None if source == "mask" else reader.embed_marked(sentences)[0]
     else:
-        source = checked_source(source or "index")
+        source = source or "index"
         usages = _usages(scope, query, cluster, period)
         sentences = as_marked(usages[:_MASKED_USAGES])
         forms = {*usages.forms, *re.findall(r"[^,\s]+", query)}

@@ -1,7 +1,7 @@
 """Correlations with bootstrap intervals."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,21 +27,24 @@ def correlation(scores: Sequence[float] | Array, gold: Sequence[float] | Array, 
             f"A correlation needs three scored items whose scores and ratings vary; there are {pair.shape[1]}."
         )
 
-    def coefficients(samples: Array) -> Array:
-        values = rankdata(samples, axis=-1) if ranks else samples
-        centred = unit(values - values.mean(-1, keepdims=True))
-        products: Array = (centred[0] * centred[1]).sum(-1)
+    def coefficient(*sides: Array, axis: int) -> Array:
+        """0 for a resample that does not vary, where SciPy's own would make the whole interval NaN."""
+        values = rankdata(sides, axis=axis) if ranks else np.array(sides)
+        first, second = unit(values - values.mean(axis, keepdims=True))
+        products: Array = (first * second).sum(axis)
         return products
 
-    count = min(_RESAMPLES, max(200, 4_000_000 // pair.shape[1]))
-    draws = np.random.default_rng(0).integers(pair.shape[1], size=(count, pair.shape[1]))
-    return _estimate(float(coefficients(pair)), coefficients(pair[:, draws]))
+    return _estimate(pair, coefficient, min(_RESAMPLES, max(200, 4_000_000 // pair.shape[1])))
 
 
 def mean(values: Sequence[float]) -> Estimate:
-    draws = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
-    return _estimate(float(np.mean(values)), draws.mean(1))
+    # SciPy resamples no fewer than two values, and one value twice has the same mean and interval.
+    return _estimate(np.array([[*values] * 2 if len(values) == 1 else values], float), np.mean, _RESAMPLES)
 
 
-def _estimate(value: float, resampled: Array) -> Estimate:
-    return Estimate(round(value, 4), *np.quantile(resampled, [0.025, 0.975]).round(4).tolist())
+def _estimate(samples: Array, statistic: Callable[..., Any], resamples: int) -> Estimate:
+    from scipy.stats import bootstrap
+
+    result = bootstrap(samples, statistic, paired=True, n_resamples=resamples, method="percentile", rng=0)
+    numbers = statistic(*samples, axis=-1), *result.confidence_interval
+    return Estimate(*(round(float(number), 4) for number in numbers))

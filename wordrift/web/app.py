@@ -2,7 +2,7 @@
 
 import signal
 import socket
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
@@ -21,7 +21,6 @@ from wordrift.index import Index
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.store.cache import cached
 from wordrift.web.access import Access, Guard, refuse
-from wordrift.web.parameters import Help
 from wordrift.web.routes import Routes
 
 _STATIC = Path(__file__).with_name("static")
@@ -29,17 +28,11 @@ _STATUS: dict[type, int] = {UnknownWordError: 404, StoreError: 409, ModelError: 
 
 
 def create_app(
-    index: Index,
-    access: Access | None = None,
-    *,
-    norms: tuple[str, ...] = (),
-    time_limit: float = 120,
-    helps: Mapping[str, Help] | None = None,
+    index: Index, access: Access | None = None, *, norms: tuple[str, ...] = (), time_limit: float = 120
 ) -> FastAPI:
-    """`helps` describes each question's parameters, for OpenAPI."""
     if norms:
         load_norms(norms, index.scope().language)  # a bad file fails now, not at the first question
-    routes = Routes(index, norms, time_limit, helps or {})
+    routes = Routes(index, norms, time_limit)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

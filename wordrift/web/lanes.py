@@ -13,6 +13,7 @@ import anyio
 import anyio.to_thread
 from starlette.exceptions import HTTPException
 
+from wordrift.compute.blas import one_blas_thread
 from wordrift.encoder.workers import Worker
 from wordrift.index import Index
 
@@ -100,12 +101,10 @@ class ProcessLane(Lane):
 
 
 def _do_in_worker(path: Path, job: Job) -> Any:
-    return job(_open(path))
+    with one_blas_thread():  # the other cores belong to the other workers
+        return job(_open(path))
 
 
 @cache
 def _open(path: Path) -> Index:
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1)  # the other cores belong to the other workers
     return Index(path)

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from wordrift.index import Index
-from wordrift.present.output import notes_of, plain, rows_of, write_csv
+from wordrift.present.output import notes_of, plain, write_csv
 from wordrift.present.specs import specs
-from wordrift.query.results import Listing
+from wordrift.query.results import Listing, rows_of
 from wordrift.web.limits import ask
 
 Reply = tuple[bytes, dict[str, str]]
@@ -19,8 +19,8 @@ Render = Callable[[Any], Reply]
 _MOST_NOTES = 6000  # characters; proxies refuse long headers
 
 
-def reply(method: str, arguments: dict[str, Any], render: Render, index: Index) -> Reply:
-    result = ask(method, arguments, index)
+def reply(name: str, arguments: dict[str, Any], render: Render, index: Index) -> Reply:
+    result = ask(name, arguments, index)
     body, headers = render(result)
     notes = [note[:1000] for note in notes_of(result)]
     while len(json.dumps(notes)) > _MOST_NOTES:

@@ -24,19 +24,25 @@ def is_marked(text: str) -> bool:
     return _MARK.search(text) is not None
 
 
-def parse_marked(text: str) -> Marked:
+def find_mark(text: str) -> Marked | None:
+    """None unless exactly one word is marked."""
     marks = list(_MARK.finditer(text))
     if len(marks) != 1:
+        return None
+    before, after = (part.replace("\\[", "[") for part in (text[: marks[0].start()], text[marks[0].end() :]))
+    form = marks[0][1].strip()
+    return Marked(before + form + after, (len(before), len(before) + len(form)))
+
+
+def parse_marked(text: str) -> Marked:
+    if (sentence := find_mark(text.encode(errors="replace").decode())) is None:
         raise QueryError(
-            f'Mark one word in brackets, as in "the [plane] landed"; this sentence marks {len(marks)}. '
+            f'Mark one word in brackets, as in "the [plane] landed"; this sentence marks {len(_MARK.findall(text))}. '
             "Write any other bracket as \\[."
         )
     if len(text) > _MOST_CHARACTERS:
         raise QueryError(f"A sentence may have {_MOST_CHARACTERS:,} characters at most.")
-    text = text.encode(errors="replace").decode()
-    before, after = (part.replace("\\[", "[") for part in (text[: marks[0].start()], text[marks[0].end() :]))
-    form = text[marks[0].start(1) : marks[0].end(1)].strip()
-    return Marked(before + form + after, (len(before), len(before) + len(form)))
+    return sentence
 
 
 def sentence_of(query: str) -> Marked | None:

@@ -1,7 +1,7 @@
 """One word across periods: the sample, the size of its change, and the evidence for it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,46 +9,43 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
-from wordrift.query.change.methods import Method
+from wordrift.query.change.methods import Method, Sample
 from wordrift.query.sampling import fair_sample, plain_sample
 from wordrift.query.scope import Scope
 from wordrift.stats import measures
-from wordrift.stats.clusterers import Grouping
 from wordrift.stats.evidence import Evidence, permutation_test, unit_matrix
 from wordrift.stats.measures import Groups
 from wordrift.stats.samples import scramble
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 
-MIN_COUNT = 10
 SCORED, TESTED = 100, 150  # usages a period
 _LEAST_SPLITS = 100
 _PASSAGES = 100  # a period
-_HALVES, _PERMUTATIONS = 12, 10
+_HALVES = 12
 
 
 class Scoring(NamedTuple):
-    measure: Callable[[Groups], float]
+    sample: Sample
     groups: Groups
-    vectors: Floats
-    units: Array
-    grouping: Grouping | None
 
 
 class Comparison:
-    """Compares the first and last of the periods with `least` distinct usages; `periods` may be too few."""
+    """Compares the first and last of the periods with `min_count` distinct usages, if there are two."""
 
-    def __init__(self, scope: Scope, hits: UsageRanges, method: Method, least: int, *, series: bool = False) -> None:
+    def __init__(
+        self, scope: Scope, hits: UsageRanges, method: Method, min_count: int, *, series: bool = False
+    ) -> None:
         self.scope, self.hits, self.method = scope, hits, method
         self.counts = hits.counts(len(scope.labels))
-        self.periods: list[int] = np.flatnonzero(self.counts >= least).tolist()
+        self.periods: list[int] = np.flatnonzero(self.counts >= min_count).tolist()
         self.repeats = False  # whether a period had enough usages only by repeating sentences
         while len(self.periods) > 1:
             drawn = self.periods if series else [self.periods[0], self.periods[-1]]
-            self.sample = fair_sample(scope, hits, drawn, TESTED, least)
+            self.sample = fair_sample(scope, hits, drawn, TESTED, min_count)
             edges = np.searchsorted(self.sample.periods, [*drawn, drawn[-1] + 1]).tolist()
             self.members = {period: np.arange(*span) for period, span in zip(drawn, pairwise(edges), strict=True)}
-            short = [period for period in drawn if len(self.members[period]) < min(least, TESTED)]
+            short = [period for period in drawn if len(self.members[period]) < min(min_count, TESTED)]
             if not short or method.published:
                 break
             self.periods, self.repeats = [period for period in self.periods if period not in short], True
@@ -76,11 +73,9 @@ class Comparison:
     @cached_property
     def scoring(self) -> Scoring:
         if self.method.published:
-            usages = plain_sample(self.scope, self.hits, self.method.most, self.periods)
-            vectors, units = usages.vectors(), self._units(usages)
+            usages = plain_sample(self.scope, self.hits, self.method.max_usages, self.periods)
             groups = [np.flatnonzero(usages.periods == period) for period in self.periods]
-            measure, grouping = self.method.bind(self.scope, vectors, units)
-            return Scoring(measure, groups, vectors, units, grouping)
+            return Scoring(self._clustered(usages.vectors(), self._units(usages)), groups)
         return self.pair_scoring(self.periods[-1])
 
     def pair_scoring(self, later: int) -> Scoring:
@@ -89,29 +84,27 @@ class Comparison:
         size = min(SCORED, *map(len, pair))
         chosen = np.concatenate([members[:size] for members in pair])
         vectors, units = self.directions[chosen], np.unique(self.units[chosen], return_inverse=True)[1]
-        measure, grouping = self.method.bind(self.scope, vectors, units)
-        return Scoring(measure, [np.arange(size), np.arange(size, 2 * size)], vectors, units, grouping)
+        return Scoring(self._clustered(vectors, units), [np.arange(size), np.arange(size, 2 * size)])
 
     @cached_property
     def score(self) -> float:
-        return self.scoring.measure(self.scoring.groups)
+        return self.method.measure(*self.scoring)
 
     @property
     def size(self) -> int:
         return min(len(self.scoring.groups[0]), len(self.scoring.groups[-1]))
 
     def null_score(self) -> float:
-        measure, groups, vectors, units, _ = self.scoring
-        if self.method.name == "default":
-            return measures.calibrated_matching(vectors, groups, units, self.scope.seed)[1]
-        return float(np.mean([measure(g) for g in measures.permuted(groups, units, self.scope.seed, _PERMUTATIONS)]))
+        return self.method.null_score(*self.scoring)
 
     def margin(self, scoring: Scoring) -> float | None:
         """Half the width of a 95% interval, if the sample has enough usages and units to show how it varies."""
-        if any(len(group) < 4 or not np.ptp(scoring.units[group]) for group in scoring.groups):
+        if any(len(group) < 4 or not np.ptp(scoring.sample.units[group]) for group in scoring.groups):
             return None
-        halves = measures.halved(scoring.groups, scoring.units, self.scope.seed, _HALVES)
-        return 2.2 * float(np.std([scoring.measure(half) for half in halves], ddof=1))  # Student's t
+        halves = measures.halved(scoring.groups, scoring.sample.units, self.scope.seed, _HALVES)
+        return 2.2 * float(
+            np.std([self.method.measure(scoring.sample, half) for half in halves], ddof=1)
+        )  # Student's t
 
     @property
     def is_testable(self) -> bool:
@@ -131,6 +124,10 @@ class Comparison:
             return [Evidence(1.0, 0.0)] * len(cuts)
         matrix, periods = unit_matrix(self.directions[chosen], units), self.sample.periods[chosen[first]]
         return [permutation_test(matrix, periods > cut) for cut in cuts]
+
+    def _clustered(self, vectors: Floats, units: Array) -> Sample:
+        grouping = self.method.clusterer.cluster(self.scope, vectors) if self.method.clusterer else None
+        return Sample(vectors, units, grouping, self.scope.seed)
 
     def _units(self, usages: Usages) -> Ints:
         """Numbered from 0. A unit that spans periods counts once in each."""

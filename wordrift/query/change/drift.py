@@ -1,6 +1,5 @@
 """How much a word changed, how sure that is, and when."""
 
-import math
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -9,8 +8,9 @@ import numpy as np
 
 from wordrift.compute.blas import one_blas_thread
 from wordrift.corpus.text.words import word_key
-from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
+from wordrift.errors import TooFewUsagesError, UnknownWordError
 from wordrift.query.change.comparison import Comparison
+from wordrift.query.change.discoveries import significant
 from wordrift.query.change.methods import Method
 from wordrift.query.lookup import coverage_notes, find, find_key
 from wordrift.query.results import Listing, Result
@@ -60,12 +60,12 @@ class Drift(Result):
     notes: list[str] = field(default_factory=list)
 
 
-def drifts(scope: Scope, words: Sequence[str], method: Method, least: int, brief: bool) -> Listing[Drift]:
+def drifts(scope: Scope, words: Sequence[str], method: Method, min_count: int, brief: bool) -> Listing[Drift]:
     """Among several words, one that cannot be scored gets a reason and does not stop the rest."""
     answers = []
     for word in words:
         try:
-            answers.append(drift(scope, word, method, least, brief))
+            answers.append(drift(scope, word, method, min_count, brief))
         except (TooFewUsagesError, UnknownWordError) as error:
             if len(words) == 1:
                 raise
@@ -73,19 +73,18 @@ def drifts(scope: Scope, words: Sequence[str], method: Method, least: int, brief
     return Listing(answers)
 
 
-def drift(scope: Scope, word: str, method: Method, least: int, brief: bool = False) -> Drift:
+def drift(scope: Scope, word: str, method: Method, min_count: int, brief: bool = False) -> Drift:
     """A `brief` answer has the score and its p-value, but no interval, series or percentile."""
-    check_least(least)
     # The published methods take all usages, and so gain from threads.
     with nullcontext() if method.published else one_blas_thread():
-        return _drift(scope, word, method, least, brief)
+        return _drift(scope, word, method, min_count, brief)
 
 
-def _drift(scope: Scope, word: str, method: Method, least: int, brief: bool) -> Drift:
+def _drift(scope: Scope, word: str, method: Method, min_count: int, brief: bool) -> Drift:
     hits = find(scope, word)
-    comparison = Comparison(scope, hits, method, least, series=not brief)
+    comparison = Comparison(scope, hits, method, min_count, series=not brief)
     if not comparison.is_possible:
-        raise TooFewUsagesError(_shortfall(comparison, word, least))
+        raise TooFewUsagesError(_shortfall(comparison, word, min_count))
     answer = Drift(
         word,
         method.name,
@@ -103,8 +102,8 @@ def _drift(scope: Scope, word: str, method: Method, least: int, brief: bool) -> 
             f'"{word}" comes from too few {answer.permuted}s in {answer.earlier} and {answer.later} to tell a change '
             "from their own quirks: p cannot be small, and the score stays near its null. Try wider --periods."
         )
-    if (grouping := comparison.scoring.grouping) is not None:
-        width = silhouette(comparison.scoring.vectors, grouping.labels)
+    if (grouping := comparison.scoring.sample.grouping) is not None:
+        width = silhouette(comparison.scoring.sample.vectors, grouping.labels)
         answer.clusters, answer.converged = int(grouping.labels.max()) + 1, grouping.converged
         answer.silhouette = None if width is None else rounded(width)
     if not brief:
@@ -112,21 +111,12 @@ def _drift(scope: Scope, word: str, method: Method, least: int, brief: bool) -> 
         last = next(step for step in answer.series if step.period == answer.later)
         answer.low, answer.high = last.low, last.high
         answer.turning_point = _turning_point(comparison)
-        answer.percentile = _percentile(comparison, word, least) if comparison.is_testable else None
+        answer.percentile = _percentile(comparison, word, min_count) if comparison.is_testable else None
     return answer
-
-
-def check_least(least: int) -> None:
-    if not 1 <= least <= 100_000:
-        raise QueryError("--min-count must be from 1 to 100,000.")
 
 
 def rounded(value: float) -> float:
     return round(value, 5)
-
-
-def significant(value: float) -> float:
-    return float(f"{value:.3g}")
 
 
 def notes_on(comparison: Comparison) -> list[str]:
@@ -136,18 +126,19 @@ def notes_on(comparison: Comparison) -> list[str]:
             "There are too few documents to permute, so passages were permuted instead. A small p then "
             "shows that these texts differ, not that the language changed."
         )
-    if comparison.method.published and len(scoring.vectors) < comparison.counts[comparison.periods].sum():
-        notes.append(f"All usages would not fit in memory, so {comparison.method.most:,} were sampled.")
-    if scoring.grouping is not None and not scoring.grouping.converged:
+    if comparison.method.published and len(scoring.sample.vectors) < comparison.counts[comparison.periods].sum():
+        notes.append(f"All usages would not fit in memory, so {comparison.method.max_usages:,} were sampled.")
+    if scoring.sample.grouping is not None and not scoring.sample.grouping.converged:
         notes.append("Affinity propagation did not converge, so its clusters may be degenerate.")
     return notes
 
 
-def _shortfall(comparison: Comparison, word: str, least: int) -> str:
+def _shortfall(comparison: Comparison, word: str, min_count: int) -> str:
     scope, counts = comparison.scope, comparison.counts
     shown = sorted(np.argsort(-counts, kind="stable")[:4].tolist())
-    have = " and ".join(f"{counts[i]:,}{' usages' * (i == shown[0])} in {scope.labels[i]}" for i in shown)
-    need = f"{least} in different sentences" if comparison.repeats else str(least)
+    first, *others = (f"{counts[period]:,} in {scope.labels[period]}" for period in shown)
+    have = " and ".join([first.replace(" in ", " usages in ", 1), *others])
+    need = f"{min_count} in different sentences" if comparison.repeats else str(min_count)
     advice = "wider --periods" if len(counts) > 1 else "--periods that divide the corpus"
     lemma = "" if scope.lemma else ", --lemma to include its inflections"
     rest = f" (and {counts.sum() - counts[shown].sum():,} elsewhere)" if counts.sum() > counts[shown].sum() else ""
@@ -171,11 +162,10 @@ def _series(comparison: Comparison) -> list[Step]:
             scoring = comparison.scoring._replace(groups=comparison.scoring.groups[:place])
         else:
             scoring = comparison.pair_scoring(period)
-        score, margin, step = scoring.measure(scoring.groups), comparison.margin(scoring), steps[period]
-        floor = -math.inf if method.name == "variation-by-period" else 0.0
+        score, margin, step = method.measure(*scoring), comparison.margin(scoring), steps[period]
         step.score = rounded(score)
         if margin is not None:
-            step.low, step.high = rounded(max(floor, score - margin)), rounded(score + margin)
+            step.low, step.high = rounded(max(method.lowest, score - margin)), rounded(score + margin)
         step.p = significant(comparison.evidence(period).p)
     return steps
 
@@ -199,10 +189,10 @@ def _turning_point(comparison: Comparison) -> str | None:
     return comparison.scope.labels[periods[best + 1]] if tests[best].p * len(tests) < 0.05 else None
 
 
-def _percentile(comparison: Comparison, word: str, least: int) -> float | None:
+def _percentile(comparison: Comparison, word: str, min_count: int) -> float | None:
     """Among the words nearest in frequency that can be compared over the same two periods."""
     scope, method = comparison.scope, comparison.method
-    if comparison.scoring.grouping is not None and method.published:
+    if comparison.scoring.sample.grouping is not None and method.published:
         return None  # forty more clusterings would take minutes
     vocabulary, ends = scope.vocabulary, [comparison.periods[0], comparison.periods[-1]]
     own = vocabulary.count(word_key(word)) or comparison.hits.total
@@ -217,6 +207,6 @@ def _percentile(comparison: Comparison, word: str, least: int) -> float | None:
             hits = find_key(scope, peer)
             if not method.published:
                 hits = hits.where((hits.periods == ends[0]) | (hits.periods == ends[1]))
-            if (other := Comparison(scope, hits, method, least)).is_possible:
+            if (other := Comparison(scope, hits, method, min_count)).is_possible:
                 scores.append(other.score)
     return round(100 * float(np.mean(np.array(scores) < comparison.score))) if len(scores) >= _LEAST_PEERS else None

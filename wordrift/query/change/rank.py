@@ -2,27 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
 
 from wordrift.compute.arrays import Array
-from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
+from wordrift.compute.blas import one_blas_thread
+from wordrift.errors import QueryError
 from wordrift.query.change.comparison import Comparison
-from wordrift.query.change.drift import check_least, notes_on, rounded, significant
-from wordrift.query.change.methods import Method
-from wordrift.query.lookup import find, find_key
-from wordrift.query.method_names import SCREENS
-from wordrift.query.results import Listing, page
+from wordrift.query.change.discoveries import candidate_hits, candidates, ranked
+from wordrift.query.change.drift import notes_on, rounded
+from wordrift.query.change.methods import Method, drift_method
+from wordrift.query.options import MIN_COUNT
+from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word
-from wordrift.stats.evidence import false_discovery_rates
 from wordrift.store.cache import cached
-from wordrift.store.reading.ranges import UsageRanges
-
-DISCOVERY = 0.05
 
 
 @dataclass
@@ -48,73 +44,44 @@ class _Ranking:
 
 
 def rank(
-    scope: Scope, method: Method, least: int, screen: str | None, keep: float, limit: int | None, offset: int
+    scope: Scope,
+    method: Method,
+    min_count: int = MIN_COUNT,
+    *,
+    screen: str | None = None,
+    keep: float = 1.0,
+    wanted: slice = slice(None),
 ) -> Listing[Ranked]:
-    check_least(least)
-    if screen not in (None, *SCREENS) or not 0 < keep <= 1:
-        raise QueryError(f"--screen is one of {', '.join(SCREENS)}, and --keep a fraction above 0 and up to 1.")
-    wanted = page(limit, offset)
+    if not 0 < keep <= 1:
+        raise QueryError("--keep is a fraction above 0 and up to 1.")
 
     def build() -> dict[str, Array]:
-        return {"json": np.frombuffer(msgspec.json.encode(_rank(scope, method, least, screen, keep)), np.uint8)}
+        return {"json": np.frombuffer(msgspec.json.encode(_rank(scope, method, min_count, screen, keep)), np.uint8)}
 
-    stored = cached("rankings", (scope.cache_key, method, least, screen, keep), build)["json"]
+    stored = cached("rankings", (scope.cache_key, method, min_count, screen, keep), build)["json"]
     ranking = msgspec.json.decode(stored.data, type=_Ranking)
     return Listing(ranking.words[wanted], total=len(ranking.words), notes=ranking.notes)
 
 
-def candidates(scope: Scope, least: int) -> list[str]:
-    """The words, or lemmas, that may have enough usages in two periods."""
-    vocabulary = scope.vocabulary
-    if (listed := scope.snapshot.settings.words) is not None:
-        return list(listed)
-    if scope.lemma:
-        names, words = vocabulary.lemmas
-        totals: dict[str, int] = {}
-        for name, count in zip(names, vocabulary.counts[words].tolist(), strict=True):
-            totals[name] = totals.get(name, 0) + count
-        return [name for name, total in totals.items() if total >= 2 * least]
-    return [vocabulary.words[number] for number in np.flatnonzero(vocabulary.counts >= 2 * least).tolist()]
-
-
-def candidate_hits(scope: Scope, word: str) -> UsageRanges:
-    if scope.snapshot.settings.words is not None:  # as the user typed them: phrases too, and perhaps absent
-        with suppress(UnknownWordError):
-            return find(scope, word)
-    return find_key(scope, word)
-
-
-def _rank(scope: Scope, method: Method, least: int, screen: str | None, keep: float) -> _Ranking:
-    words, notes = candidates(scope, least), list(scope.timeline.notes)
+def _rank(scope: Scope, method: Method, min_count: int, screen: str | None, keep: float) -> _Ranking:
+    words, notes = candidates(scope, min_count), list(scope.timeline.notes)
     if screen:
-        screened = sorted(_measure_all(scope, words, Method(screen), least).words, key=lambda row: -abs(row.score))
+        screened = sorted(
+            _measure_all(scope, words, drift_method(screen), min_count).words, key=lambda row: -abs(row.score)
+        )
         words = [row.word for row in screened[: math.ceil(keep * len(screened))]]
         notes.append(f"Screened by {screen}: {len(words):,} of {len(screened):,} words kept.")
-    measured = _measure_all(scope, words, method, least)
-    if not (rows := measured.words):
-        raise TooFewUsagesError(
-            f"No word has {least} usages in each of two periods. Try other --periods or a lower --min-count."
-        )
-    rates = false_discovery_rates(np.array([row.p for row in rows])).tolist()
-    rows = [replace(row, p=significant(row.p), q=significant(q)) for row, q in zip(rows, rates, strict=True)]
-    rows.sort(key=lambda row: (0, -row.score, row.word) if row.q < DISCOVERY else (1, row.p, -row.z, row.word))
-    for place, row in enumerate(rows, 1):
-        row.rank = place
+    measured = _measure_all(scope, words, method, min_count)
+    rows = ranked(measured.words, min_count, size=lambda row: row.score, strength=lambda row: row.z)
     return _Ranking(rows, notes + measured.notes)
 
 
-def _measure_all(scope: Scope, words: Sequence[str], method: Method, least: int) -> _Ranking:
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
-        return _measure(scope, words, method, least)
-
-
-def _measure(scope: Scope, words: Sequence[str], method: Method, least: int) -> _Ranking:
+@one_blas_thread()
+def _measure_all(scope: Scope, words: Sequence[str], method: Method, min_count: int) -> _Ranking:
     rows = []
     notes: dict[str, None] = {}
     for word in words:
-        comparison = Comparison(scope, candidate_hits(scope, word), method, least)
+        comparison = Comparison(scope, candidate_hits(scope, word), method, min_count)
         if comparison.is_possible:
             p, z = comparison.evidence()
             ends = [comparison.periods[0], comparison.periods[-1]]

@@ -7,7 +7,7 @@ import numpy as np
 from wordrift.compute.arrays import Floats, Ints, next_at_least, unit
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
-from wordrift.query.change.methods import Method, cluster_method
+from wordrift.query.clusters.methods import Clusterer, cluster_method
 from wordrift.query.lookup import find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
@@ -26,7 +26,7 @@ class Clustering:
 
     scope: Scope
     word: str
-    method: Method
+    method: Clusterer
     hits: UsageRanges
     sample: Usages
     vectors: Floats  # those that the method saw
@@ -78,8 +78,8 @@ def cluster_word(scope: Scope, word: str, method: str | None = None, k: int | No
     return cluster_hits(scope, word, find_some(scope, word), cluster_method(method, k))
 
 
-def cluster_hits(scope: Scope, word: str, hits: UsageRanges, method: Method) -> Clustering:
-    sample = plain_sample(scope, hits, method.most if method.published else SAMPLE)
+def cluster_hits(scope: Scope, word: str, hits: UsageRanges, method: Clusterer) -> Clustering:
+    sample = plain_sample(scope, hits, method.max_usages if method.published else SAMPLE)
     vectors = method.space(scope, sample)
     found, converged = method.cluster(scope, vectors)
     clustering = Clustering(

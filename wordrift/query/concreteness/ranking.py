@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordrift.errors import TooFewUsagesError
-from wordrift.query.change.drift import check_least, significant
-from wordrift.query.change.rank import DISCOVERY, candidate_hits, candidates
-from wordrift.query.concreteness.norms.combined import Files, load_norms
+from wordrift.query.change.discoveries import candidate_hits, candidates, ranked
+from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.concreteness.words import mean_variance
-from wordrift.query.results import Listing, page
+from wordrift.query.options import Files
+from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, is_word
-from wordrift.stats.evidence import false_discovery_rates
 
 _MOST_USAGES = 1000  # a period
 
@@ -34,19 +32,18 @@ class Shift:
     rank: int = 0
 
 
-def rank_by_concreteness(scope: Scope, files: Files, least: int, limit: int | None, offset: int) -> Listing[Shift]:
+def rank_by_concreteness(scope: Scope, files: Files, min_count: int, wanted: slice) -> Listing[Shift]:
     """As `rank` orders drift: words with q < 0.05 by the size of their shift, then the rest by evidence."""
     from scipy.special import stdtr
 
-    check_least(least)
-    wanted, norms = page(limit, offset), load_norms(files, scope.language)
+    norms = load_norms(files, scope.language)
     score, rows = stored_scores(scope, norms), []
-    for word in candidates(scope, least):
+    for word in candidates(scope, min_count):
         if is_function_word(scope, word) or not all(map(is_word, word.split())):
             continue
         hits = candidate_hits(scope, word)
         counts = hits.counts(len(scope.labels))
-        if len(periods := np.flatnonzero(counts >= least).tolist()) < 2:
+        if len(periods := np.flatnonzero(counts >= min_count).tolist()) < 2:
             continue
         ends = [periods[0], periods[-1]]
         sides = [hits.draw([period], _MOST_USAGES, scope.seed) for period in ends]
@@ -61,15 +58,7 @@ def rank_by_concreteness(scope: Scope, files: Files, least: int, limit: int | No
         rows.append(
             Shift(word, round(after - before, 4), direction, names[0], names[1], before, after, sizes[0], sizes[1], p)
         )
-    if not rows:
-        raise TooFewUsagesError(
-            f"No word has {least} usages in each of two periods. Try other --periods or a lower --min-count."
-        )
-    for row, q in zip(rows, false_discovery_rates(np.array([row.p for row in rows])).tolist(), strict=True):
-        row.p, row.q = significant(row.p), significant(q)
-    rows.sort(key=lambda row: (0 if row.q < DISCOVERY else row.p, -abs(row.score), row.word))
-    for place, row in enumerate(rows, 1):
-        row.rank = place
+    rows = ranked(rows, min_count, size=lambda row: abs(row.score), strength=lambda row: abs(row.score))
     usual = f"The median word shifted by {np.median([row.score for row in rows]):+.2f}."
     notes = [*scope.timeline.notes, *norms.notes, *coverage(scope, norms)[1], usual]
     return Listing(rows[wanted], total=len(rows), notes=notes)

@@ -15,11 +15,11 @@ from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import ModelError, QueryError
 from wordrift.query.concreteness.capisco import systems
 from wordrift.query.concreteness.items import Item
-from wordrift.query.concreteness.norms.combined import Files, Norms, load_norms
+from wordrift.query.concreteness.norms.combined import Norms, load_norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.concreteness.probe import blend, context_values, word_values
 from wordrift.query.concreteness.probe_evidence import index_probe, list_probe
-from wordrift.query.method_names import CONCRETENESS_METHODS
+from wordrift.query.options import CONCRETENESS_METHODS, Files
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, Result
 from wordrift.query.substitutes import checked_source, for_sentences

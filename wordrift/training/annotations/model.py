@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
-import simplemma
+from wordrift.corpus.text.lemmas import lemma_of
 
 
 class Usage(NamedTuple):
@@ -61,14 +60,6 @@ def lemma_filter(lemmas: Iterable[str], language: str) -> Callable[[Usage], bool
     if language == "en":
         banned |= {form for lemma in banned for form in regular_forms(lemma)}
     return lambda usage: banned.isdisjoint((usage.lemma, usage.form, lemma_of(usage.form, language)))
-
-
-@cache
-def lemma_of(form: str, language: str) -> str:
-    try:
-        return simplemma.lemmatize(form, lang=language).lower()
-    except ValueError:  # a language that it has no dictionary for
-        return form
 
 
 def regular_forms(lemma: str) -> set[str]:

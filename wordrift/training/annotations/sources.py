@@ -12,15 +12,16 @@ from wordrift.corpus.formats.tabular.objects import json_lines, json_values
 from wordrift.corpus.formats.tabular.tables import refuse, table_rows
 from wordrift.corpus.formats.wug import USE_FILES, wug_rows, wug_uses
 from wordrift.corpus.options import ReadOptions
+from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.marked import find_mark
 from wordrift.errors import CorpusError
-from wordrift.training.annotations.model import Annotations, Pair, Tagged, Usage, lemma_of
+from wordrift.training.annotations.model import Annotations, Pair, Tagged, Usage
 from wordrift.training.annotations.semcor import is_semcor, read_semcor
 from wordrift.training.annotations.wordnet import is_wordnet, read_wordnet
 
 _TABLES = (".csv", ".tsv", ".jsonl", ".json", ".data")
 _LABELS = {"t": 1.0, "true": 1.0, "1": 1.0, "f": 0.0, "false": 0.0, "0": 0.0}
 _COLUMNS = ("text", "sentence", "sentence1", "sentence2", "sense", "label", "score")
-_MARKED = re.compile(r"\[([^\[\]]+)\]")
 
 Row = dict[str, Any]
 
@@ -113,9 +114,8 @@ def _usage(row: Row, side: str, language: str) -> Usage:
     text = str(row.get(f"text{side}") or row[f"sentence{side}"])
     if f"start{side}" in row:
         start, end = int(row[f"start{side}"]), int(row[f"end{side}"])
-    elif len(marks := list(_MARKED.finditer(text))) == 1:
-        start, end = marks[0].start(), marks[0].end() - 2
-        text = _MARKED.sub(r"\1", text)
+    elif marked := find_mark(text):
+        text, (start, end) = marked
     else:
         raise ValueError(f"give start{side} and end{side}, or put one [word] in square brackets")
     if not 0 <= start < end <= len(text) or text[start:end].isspace():

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.errors import CorpusError
-from wordrift.training.annotations.model import Synset, Tagged, Usage, lemma_of, regular_forms
+from wordrift.training.annotations.model import Synset, Tagged, Usage, regular_forms
 
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 _KEY_TYPES = {"n": 1, "v": 2, "a": 3, "r": 4, "s": 5}

@@ -6,8 +6,9 @@ from collections import Counter
 import torch
 from torch import Tensor
 
+from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.corpus.text.words import word_spans
-from wordrift.training.annotations.model import Annotations, Usage, lemma_of
+from wordrift.training.annotations.model import Annotations, Usage
 from wordrift.training.contexts import Contexts
 from wordrift.training.loop import held_out_count
 from wordrift.training.senses.replacement import replaced_copies

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,10 +15,9 @@ from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.errors import CorpusError
 from wordrift.query.concreteness.norms.download import published_norms
 from wordrift.query.concreteness.norms.files import Norm, NormsFile, Source, mean_norm, read_norms
+from wordrift.query.options import Files
 from wordrift.store import disk
 from wordrift.store.cache import cache_folder, cached
-
-Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 @dataclass(frozen=True)

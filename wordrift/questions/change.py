@@ -1,0 +1,98 @@
+"""How much a word changed, and which words did."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, cast
+
+from wordrift.errors import QueryError
+from wordrift.query.options import MIN_COUNT, SCREENS, Option, Options
+from wordrift.questions.common import DriftMethod, K, MinCount, Norms, Offset, Top
+from wordrift.questions.declare import Topic, question
+
+if TYPE_CHECKING:
+    from wordrift.query.change.drift import Drift
+    from wordrift.query.change.rank import Ranked
+    from wordrift.query.concreteness.ranking import Shift
+    from wordrift.query.results import Listing
+
+Brief = Annotated[bool, Option("Give only the score and its p-value.")]
+_KEEP = 0.1
+
+
+class ChangeQuestions(Topic):
+    """Measure change"""
+
+    @question("drift", lane="drift", figure=True)
+    def drifts(
+        self,
+        words: Annotated[Sequence[str], Option(metavar="WORD...", alias="word")],
+        *,
+        method: DriftMethod = None,
+        k: K = None,
+        min_count: MinCount = MIN_COUNT,
+        brief: Brief = False,
+        **options: Unpack[Options],
+    ) -> "Listing[Drift]":
+        """Measure how much `words` changed, and when.
+
+        Among several, one that cannot be scored gets a reason and no score.
+        """
+        from wordrift.query.change.drift import drifts
+        from wordrift.query.change.methods import drift_method
+
+        listed = [words] if isinstance(words, str) else words
+        return drifts(self.scope(**options), listed, drift_method(method, k), min_count, brief)
+
+    def drift(
+        self,
+        word: str,
+        *,
+        method: DriftMethod = None,
+        k: K = None,
+        min_count: MinCount = MIN_COUNT,
+        brief: Brief = False,
+        **options: Unpack[Options],
+    ) -> "Drift":
+        """How much one word changed, with its interval, p-value and series."""
+        return self.drifts([word], method=method, k=k, min_count=min_count, brief=brief, **options)[0]
+
+    @question("rank", lane="slow", figure=True)
+    def rank(
+        self,
+        *,
+        limit: Top = None,
+        offset: Offset = 0,
+        method: DriftMethod = None,
+        k: K = None,
+        min_count: MinCount = MIN_COUNT,
+        screen: Annotated[str | None, Option("Screen with this measure first.", choices=SCREENS)] = None,
+        keep: Annotated[float, Option("Fraction of the vocabulary that a screen keeps.")] = _KEEP,
+        shuffle_dates: Annotated[bool, Option("Run the control: deal the dates out at random.")] = False,
+        by: Annotated[Literal["drift", "concreteness"], Option("Which change to rank by.")] = "drift",
+        norms: Norms = (),
+        **options: Unpack[Options],
+    ) -> "Listing[Ranked] | Listing[Shift]":
+        """Rank the whole vocabulary by change.
+
+        First come the words with q < 0.05, by the size of their change, and then the rest, by evidence.
+        """
+        from wordrift.query.results import page
+
+        scope, wanted = replace(self.scope(**options), shuffle_dates=shuffle_dates), page(limit, offset)
+        if by == "concreteness":
+            from wordrift.query.concreteness.ranking import rank_by_concreteness
+
+            for_drift = {"method": method, "k": k, "screen": screen, "keep": None if keep == _KEEP else keep}
+            if given := [name for name, value in for_drift.items() if value is not None]:
+                raise QueryError(f"--{given[0]} goes with --by=drift.")
+            return rank_by_concreteness(scope, norms, min_count, wanted)
+        from wordrift.query.change.methods import drift_method
+        from wordrift.query.change.rank import rank
+
+        if norms:
+            raise QueryError("--norms goes with --by=concreteness.")
+        return rank(scope, drift_method(method, k), min_count, screen=screen, keep=keep, wanted=wanted)
+
+    def rank_by_concreteness(self, **options: Any) -> "Listing[Shift]":
+        """The words that grew more concrete or more abstract: `rank(by="concreteness")`."""
+        return cast("Listing[Shift]", self.rank(by="concreteness", **options))

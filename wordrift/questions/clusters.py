@@ -1,0 +1,73 @@
+"""A word's clusters."""
+
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+from wordrift.query.options import Option, Options
+from wordrift.questions.common import LIMIT, ClusterMethod, K, Limit, Norms, Offset, Period
+from wordrift.questions.declare import Topic, question
+
+if TYPE_CHECKING:
+    from wordrift.query.clusters.describe import Clusters, Point
+    from wordrift.query.results import Listing
+    from wordrift.store.reading.usages import Usage
+
+
+class ClusterQuestions(Topic):
+    """Tell a word's uses apart"""
+
+    @question("clusters", lane="sample", figure=True)
+    def clusters(
+        self, word: str, *, method: ClusterMethod = None, k: K = None, norms: Norms = (), **options: Unpack[Options]
+    ) -> "Clusters":
+        """Group the usages of `word`, and show each cluster over time.
+
+        A cluster has its shares by period, substitutes, keywords, sentences and, given norms, its concreteness.
+        """
+        from wordrift.query.clusters.describe import clusters
+        from wordrift.query.clusters.fit import cluster_word
+
+        scope = self.scope(**options)
+        clustering = cluster_word(scope, word, method, k)
+        if not norms:
+            return clusters(clustering)
+        from wordrift.query.concreteness.norms.combined import load_norms
+        from wordrift.query.concreteness.stored import stored_scores
+
+        return clusters(clustering, stored_scores(scope, load_norms(norms, scope.language)))
+
+    @question("examples", lane="sample")
+    def examples(
+        self,
+        word: str,
+        *,
+        cluster: Annotated[int | None, Option("Keep to this cluster, as `clusters` numbers it.")] = None,
+        period: Period = None,
+        by_date: Annotated[bool, Option("Give the earliest first, not the most typical.")] = False,
+        limit: Limit = 10,
+        offset: Offset = 0,
+        method: ClusterMethod = None,
+        k: K = None,
+        **options: Unpack[Options],
+    ) -> "Listing[Usage]":
+        """Show the most typical sentences of the clusters of `word`."""
+        from wordrift.query.clusters.describe import examples
+        from wordrift.query.clusters.fit import cluster_word
+
+        clustering = cluster_word(self.scope(**options), word, method, k)
+        return examples(clustering, cluster, period, by_date, limit, offset)
+
+    @question("map", lane="sample", figure=True)
+    def usage_map(
+        self,
+        word: str,
+        *,
+        limit: Annotated[int, LIMIT] = 600,
+        method: ClusterMethod = None,
+        k: K = None,
+        **options: Unpack[Options],
+    ) -> "Listing[Point]":
+        """Place usages of `word` on their first two principal components."""
+        from wordrift.query.clusters.describe import usage_map
+        from wordrift.query.clusters.fit import cluster_word
+
+        return usage_map(cluster_word(self.scope(**options), word, method, k), limit)
