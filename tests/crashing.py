@@ -94,7 +94,7 @@ def main(scratch, model):
     documents, folder, start = list(speeches(3)), scratch / "index", scratch / "start"
 
     def index(chosen, append):
-        return lambda: build.build(chosen, folder, Request(model=model, append=append), Observer(), Inline())
+        return lambda: build.build(chosen, folder, Request("en", model, append=append), Observer(), Inline())
 
     def reset():
         shutil.rmtree(folder, ignore_errors=True)
