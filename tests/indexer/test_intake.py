@@ -86,3 +86,18 @@ def test_index_says_what_it_found_and_an_append_keeps_the_language(tmp_path, tin
     outcome, findings = index([{"year": 1990, "text": ENGLISH}], append=True)
     assert (outcome.language, findings[-1]) == ("de", "Language: German (de), which the index has.")
     assert outcome.notes == ["This corpus reads as English (en), but the index is in German (de)."]
+
+
+def test_years_before_the_common_era_hold_in_periods_and_sql(quick_build, tmp_path):
+    written = {"-450": "450 BCE", "15 March 44 BC": "0044-03-15 BCE", "14": "14", "62": "62"}
+    index = quick_build([{"year": value, "text": ENGLISH} for value in reversed(written)], tmp_path / "a.idx")
+    usages = index.usages("plane")
+    assert [(usage.year, usage.date) for usage in usages] == list(
+        zip([-450, -44, 14, 62], written.values(), strict=True)
+    )
+    assert [usage.period for usage in usages] == ["450-441 BCE", "50-41 BCE", "10s", "60s"]
+    for periods in ("450 BCE,100 BC-14 CE,15-", "500-401 BCE,-44-14,62"):
+        labels = periods.split(",")
+        assert [usage.period for usage in index.usages("plane", periods=periods)] == [labels[n] for n in (0, 1, 1, 2)]
+    rows = index.sql("SELECT year, decade FROM documents ORDER BY first_day")
+    assert [tuple(row.values()) for row in rows] == [(-450, -450), (-44, -50), (14, 10), (62, 60)]

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array
+from wordrift.corpus.model import years_text
 from wordrift.errors import QueryError
 from wordrift.store.reading.documents import Column, Documents
 
 OUTSIDE, STRADDLES = -1, -2
 _EARLIEST, _LATEST = -9999, 9999
 _RANGE = re.compile(r"(-?\d{1,4}(?=\s*[-–]))?\s*[-–]\s*(-?\d{1,4})?|(\d{1,4})(s?)", re.ASCII)
+_BEFORE_ERA = re.compile(r"(?:(\d{1,4})\s*[-–]\s*)?(\d{1,4})\s*BCE?(?:\s*[-–]\s*(\d{1,4})\s*(BCE?|CE|AD)?)?", re.I)
 
 
 class Period(NamedTuple):
@@ -52,7 +54,7 @@ def _natural(documents: Documents, first: Array, last: Array) -> str:
     if np.mean(first // 10 != last // 10) > 0.5:
         spans = np.unique(np.stack([first, last], 1), axis=0).tolist()
         if all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
-            return ",".join(f"{start}-{end}" for start, end in spans)
+            return ",".join(years_text(start, end) if start < 0 else f"{start}-{end}" for start, end in spans)
     return "year" if first.min() // 10 == last.max() // 10 and (first == last).all() else "decade"
 
 
@@ -63,13 +65,14 @@ def _grid(spec: str, first: Array, last: Array) -> list[Period]:
     step = int(match[1])
     starts = (np.union1d(first // step, last // step) * step).tolist()
     label = {1: "{0}", 10: "{0}s"}.get(step, "{0}-{1}")
-    return [Period(label.format(start, start + step - 1), start, start + step - 1) for start in starts]
+    spans = [(start, start + step - 1) for start in starts]
+    return [Period(years_text(*span) if span[0] < 0 else label.format(*span), *span) for span in spans]
 
 
 def _listed(spec: str) -> list[Period]:
     periods = []
     for text in map(str.strip, spec.split(",")):
-        match = _RANGE.fullmatch(text)
+        match = _RANGE.fullmatch(_with_minus_signs(text))
         if not match or not any(match.groups()):
             raise QueryError(
                 f'--periods: "{text}" is not a period. Use decade, year, 25y, by:COLUMN, '
@@ -87,6 +90,17 @@ def _listed(spec: str) -> list[Period]:
         if earlier.last >= later.first:
             raise QueryError(f"--periods: {earlier.label} and {later.label} overlap; both ends of a range count.")
     return periods
+
+
+def _with_minus_signs(period: str) -> str:
+    """100-44 BCE is -100--44, and 27 BCE-14 CE is -27-14."""
+    match = _BEFORE_ERA.fullmatch(period)
+    if match is None:
+        return period
+    before, marked, after, era_after = match.groups("")
+    if not after:
+        return f"-{before or marked}--{marked}"
+    return f"-{marked}--{after}" if era_after.upper().startswith("B") else f"-{marked}-{after}"
 
 
 def _by_column(column: Column, first: Array, last: Array) -> tuple[list[Period], Array]:

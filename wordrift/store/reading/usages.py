@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.compute.vector_codes import decode
+from wordrift.corpus.model import Date, Precision
 from wordrift.store.segment import Segment
 from wordrift.store.snapshot import Snapshot
 
@@ -193,17 +195,8 @@ class Usages:
 
 
 def _document(segment: Segment, part: int) -> tuple[str, int, str, dict[str, str]]:
-    year, month_day = divmod(int(segment.numbers("parts", "first", part)), 10000)
-    metadata = segment.metadata(part)
-    match segment.texts("parts", "precision", [part])[0]:
-        case "day":
-            date = f"{year}-{month_day // 100:02}-{month_day % 100:02}"
-        case "month":
-            date = f"{year}-{month_day // 100:02}"
-        case "range":
-            date = f"{year}-{segment.numbers('parts', 'last', part) // 10000}"
-        case "label":
-            date = metadata.get("period", str(year))
-        case _:
-            date = str(year)
+    first, last = (int(segment.numbers("parts", end, part)) for end in ("first", "last"))
+    precision = cast(Precision, segment.texts("parts", "precision", [part])[0])
+    year, metadata = first // 10000, segment.metadata(part)
+    date = metadata.get("period", str(year)) if precision == "label" else str(Date(first, last, precision))
     return segment.texts("parts", "id", [part])[0], year, date, metadata
