@@ -3,8 +3,10 @@
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from english import letters
 from hypothesis import settings
 from samples import EVERYDAY, FLIGHT, GEOMETRY, speeches
 
@@ -69,6 +71,15 @@ def index(quick_build, tmp_path_factory):
     """`speeches()`, indexed. Tests that change it use `own_index`."""
     with quick_build(speeches(), tmp_path_factory.mktemp("shared") / "speeches.idx") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def real_index(quick_build, worker, tmp_path_factory):
+    """`letters()`, indexed with the default model and tuning. Its marked sentences go to the warm worker."""
+    path = quick_build(letters(), tmp_path_factory.mktemp("real") / "letters.idx", model=None).path
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("wordrift.index.Worker", lambda: SimpleNamespace(run=worker.run, close=lambda: None))
+        return wordrift.open(path)
 
 
 @pytest.fixture

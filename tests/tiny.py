@@ -1,5 +1,7 @@
 """Small random models with real tokenizers, made without a download."""
 
+import re
+
 import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
@@ -27,17 +29,26 @@ def make_tokenizer(kind, text=TEXT):
         tokenizer.add_special_tokens(list(names.values()))
     else:
         names = {"cls": "<s>", "pad": "<pad>", "sep": "</s>", "unk": "<unk>", "mask": "<mask>"}
-        common = {"vocab_size": 400, "special_tokens": list(names.values()), "show_progress": False}
         if kind == "bpe":
             tokenizer = Tokenizer(models.BPE())
             tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-            trainer = trainers.BpeTrainer(initial_alphabet=pre_tokenizers.ByteLevel.alphabet(), **common)
+            trainer = trainers.BpeTrainer(
+                vocab_size=400,
+                special_tokens=list(names.values()),
+                initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+                show_progress=False,
+            )
+            tokenizer.train_from_iterator(text, trainer)
         else:
-            tokenizer = Tokenizer(models.Unigram())
+            # The Unigram trainer also differs from run to run. Short words are whole, and long ones are in pieces.
+            words = re.findall(r"\w+", " ".join(text))
+            pieces = {"▁", *"".join(text).replace(" ", "")}
+            pieces |= {f"▁{word[:6]}" for word in words} | {word[6:] for word in words if word[6:]}
+            entries = [*((name, 0.0) for name in names.values()), *((piece, -5.0) for piece in sorted(pieces))]
+            tokenizer = Tokenizer(models.Unigram(entries, unk_id=list(names).index("unk")))
             tokenizer.normalizer = normalizers.Sequence([normalizers.Nmt(), normalizers.NFKC()])
             tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
-            trainer = trainers.UnigramTrainer(unk_token="<unk>", **common)
-        tokenizer.train_from_iterator(text, trainer)
+            tokenizer.add_special_tokens(list(names.values()))
     sep, cls = ((names[role], tokenizer.token_to_id(names[role])) for role in ("sep", "cls"))
     wrap = processors.RobertaProcessing if kind == "bpe" else processors.BertProcessing
     tokenizer.post_processor = wrap(sep, cls)

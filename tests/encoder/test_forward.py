@@ -41,9 +41,7 @@ def test_packed_equals_transformers(worker, model, recipe, layers):
 @pytest.mark.parametrize("precision", ["int8", "bfloat16", "float16"])
 def test_low_precision_stays_close(worker, model, precision):
     vectors, _ = worker.run(checks.ours, Spec(model, precision=precision), TEXTS)
-    # This one case has been seen at 0.9979, in some runs only.
-    least = 0.995 if precision == "int8" and "unigram" in model else 0.998
-    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > least
+    assert standardised_cosines(vectors, worker.run(checks.reference, model, TEXTS, [3])).min() > 0.998
 
 
 @pytest.mark.parametrize(
@@ -137,3 +135,9 @@ def test_int8_on_pretrained_bert(worker):
     texts = [*TEXTS[:6], "Our ministers abroad have been instructed to urge these claims with renewed energy."]
     vectors, _ = worker.run(checks.ours, Spec(ENGLISH_MODEL, precision="int8"), texts)
     assert standardised_cosines(vectors, worker.run(checks.reference, ENGLISH_MODEL, texts, [8, 9])).mean() > 0.99
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "unigram"])
+def test_a_tiny_tokenizer_is_the_same_each_time(make_model, tmp_path, kind):
+    first, second = (make_model(tmp_path / name, kind) / "tokenizer.json" for name in "ab")
+    assert first.read_text() == second.read_text()

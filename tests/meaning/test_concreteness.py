@@ -63,7 +63,7 @@ def test_the_default_reads_context_and_shows_why(asked, norms):
     flight, geometry = (
         asked.concreteness(f"the [plane] {' '.join(words[:5])}", norms=norms) for words in (FLIGHT, GEOMETRY)
     )
-    assert 1 <= geometry.score < flight.score - 1 <= 6
+    assert 1 < geometry.score < flight.score - 1 < 6  # neither was clipped to the scale
     assert (flight.norm, flight.words, flight.rated_words) == (4, 7, 6)
     assert flight.context > geometry.context and flight.substitutes
 
@@ -77,7 +77,9 @@ def test_norms_method_multiplies_and_borrows_from_the_nearest_rated_word(asked, 
     assert score("[lines] cargo freight", "sentence-norm") == pytest.approx((line + cargo) / 2)
     expected = (line * (line + 2 * cargo) / 3) ** 0.5
     assert score("[lines] cargo freight", "norms", vectors=vectors) == pytest.approx(expected, abs=1e-3)
-    assert 1 <= score("[lines] cargo freight", "norms") <= 7
+    # With the model's own static vectors too, what the unrated word borrows is some word's norm.
+    borrowed = 3 * score("[lines] cargo freight", "norms") ** 2 / line - line - cargo
+    assert min(abs(borrowed - norm.rating) for norm in load_norms(norms, "en").own.values()) < 0.002
 
 
 def test_centroids_keep_abstract_apart_from_concrete(asked, norms, vectors, monkeypatch):
