@@ -28,7 +28,7 @@ def divide(spec: str | None, documents: Documents) -> tuple[list[Period], Array]
     first, last = documents.first_days // 10000, documents.last_days // 10000
     spec = _natural(documents, first, last) if spec is None else spec.strip()
     if spec.startswith("by:"):
-        return _by_column(metadata_column(spec[3:].strip(), documents, "--periods"), first, last)
+        return _by_column(_groups(spec[3:].strip(), documents), first, last)
     periods = _grid(spec.lower(), first, last) or _listed(spec)
     starts, ends = np.array([period[1:] for period in periods]).T
     number = np.searchsorted(ends, first).clip(max=len(periods) - 1)
@@ -114,3 +114,25 @@ def _by_column(column: Column, first: Array, last: Array) -> tuple[list[Period],
     order = np.argsort(starts[:-1], kind="stable")
     renumbered = np.append(np.argsort(order), OUTSIDE)
     return [Period(labels[i], int(starts[i]), int(ends[i])) for i in order], renumbered[owners]
+
+
+def _groups(spec: str, documents: Documents) -> Column:
+    """COLUMN, or COLUMN=A+B,C to pool its values. A value with a comma or a plus sign goes in double quotes."""
+    name, has_pools, listed = (spec, "", "") if spec in documents.column_names else spec.partition("=")
+    column = metadata_column(name.strip(), documents, "--periods")
+    if not has_pools:
+        return column
+    labels: dict[str, str] = {}
+    for pool in re.findall(r'(?:"[^"]*"|[^,])+', listed):
+        typed = [value.strip().strip('"') for value in re.findall(r'(?:"[^"]*"|[^+])+', pool)]
+        for wanted in typed:
+            found = [wanted] if wanted in column.values else [v for v in column.values if v.lower() == wanted.lower()]
+            if not wanted or not found:
+                some = ", ".join(sorted(filter(None, column.values))[:12]) + ", ..." * (len(column.values) > 12)
+                raise QueryError(f'--periods: no document has {name} "{wanted}". Its values are {some}.')
+            if not labels.keys().isdisjoint(found):
+                raise QueryError(f'--periods: "{wanted}" is listed twice.')
+            labels |= dict.fromkeys(found, "+".join(typed))
+    if not labels:
+        raise QueryError(f"--periods: list the groups after the equals sign, as in by:{name}=A+B,C.")
+    return column._replace(values=[labels.get(value, "") for value in column.values])

@@ -14,6 +14,7 @@ from wordrift.store.reading.documents import Documents, Selection
 from wordrift.store.snapshot import Snapshot
 
 Shuffle = tuple[int, str | None]  # a seed, and the unit that keeps its documents together
+_NOBODY = frozenset({"anonymous", "anon", "anon.", "unknown", "unattributed", "various", "n/a", "[deleted]", "?", "-"})
 
 
 class Timeline:
@@ -27,6 +28,7 @@ class Timeline:
         self.periods, self.part_periods = divide(periods, self._documents)
         for passes in _conditions(where, self._documents):
             self.part_periods = np.where(passes, self.part_periods, OUTSIDE)
+        self.dated_as = np.arange(len(self.part_periods))  # the part whose date each has
         if shuffle is not None:
             self._shuffle(*shuffle)
         # Unless periods were asked for, a listing has no reason to leave out a vaguely dated document.
@@ -63,7 +65,7 @@ class Timeline:
         if name not in self._units:
             column = metadata_column(name, self._documents, "--unit")
             places = {value: place for place, value in enumerate(sorted({"", *column.values}))}
-            numbers = column.map(places.get, np.uint64)
+            numbers = column.map(lambda value: 0 if value.lower() in _NOBODY else places[value], np.uint64)
             # A document with no value is a unit of its own.
             self._units[name] = np.where(numbers == 0, self._documents.keys, numbers)
         return self._units[name]
@@ -73,7 +75,8 @@ class Timeline:
         _, first, owners = np.unique(self.units(unit)[dated], return_index=True, return_inverse=True)
         if len(first) < 8:
             raise QueryError(f"--shuffle-dates has only {len(first)} {unit or 'document'}s to shuffle, and needs 8.")
-        self.part_periods[dated] = np.random.default_rng(seed).permutation(self.part_periods[dated][first])[owners]
+        self.dated_as[dated] = np.random.default_rng(seed).permutation(self.dated_as[dated][first])[owners]
+        self.part_periods = self.part_periods[self.dated_as]
 
 
 def _conditions(where: tuple[str, ...], documents: Documents) -> Iterator[Array]:
