@@ -98,8 +98,8 @@ def test_serial_numbers_times_and_pages_are_never_dates(tmp_path, seed):
 def test_years_of_the_first_century_and_before_it_are_given_as_numbers(tmp_path):
     given = ("a.txt=62", "b.txt=14", "c.txt=-450", "d.txt=44 BC", "e.txt=120")
     assert dates(tmp_path, "abcde", date=given) == [year(62), year(14), year(-450), year(-44), year(120)]
-    counted = dates(tmp_path, "abcde", date=("a.txt=1", "[b-e].txt=2"))
-    assert {date.precision for date in counted} == {"label"}
+    for labels in (("a.txt=1", "[b-e].txt=2"), ("a.txt=c1", "[b-e].txt=c2")):
+        assert {date.precision for date in dates(tmp_path, "abcde", date=labels)} == {"label"}
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")

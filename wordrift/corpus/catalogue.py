@@ -19,20 +19,22 @@ _KEY_NAME = re.compile(r"file|path|name$|id$", re.I)
 def file_keys(file: CorpusFile) -> list[str]:
     """What a table may call a file, the most exact first."""
     steps = [*file.path.parts[-5:-1], file.name]
-    paths = [_key("/".join(steps[start:])) for start in range(len(steps))]
-    keys = [file.location, *(key for path in paths for key in (path, path.removesuffix(file.suffix)))]
+    keys = [file.location]
+    for start in range(len(steps)):
+        path = _key("/".join(steps[start:]))
+        keys += [path, path.removesuffix(file.suffix)]
     coha = COHA_NAME.fullmatch(file.stem)
     return [*keys, coha[3]] if coha and coha[3] else keys
 
 
 def pinned(entries: dict[str, "Entry"], files: Iterable[CorpusFile]) -> dict[str, "Entry"]:
     """With the rows that name these files under their whole paths, so that no namesake elsewhere takes them."""
-    own, used = {}, set()
+    by_location, used = {}, set()
     for file in files:
         if key := next((key for key in file_keys(file) if key in entries), None):
-            own[file.location] = entries[key]
+            by_location[file.location] = entries[key]
             used.add(key)
-    return {key: entry for key, entry in entries.items() if key not in used} | own
+    return {key: entry for key, entry in entries.items() if key not in used} | by_location
 
 
 def _key(value: str) -> str:
@@ -55,45 +57,48 @@ class Entry:
 
     def metadata(self) -> dict[str, str]:
         used = (self.key_column, *self.dates.names)
-        return as_metadata({n: v for n, v in self.record.items() if n not in used and not columns.is_row_number(n)})
+        facts = (name for name in self.record if name not in used and not columns.is_row_number(name))
+        return as_metadata({name: self.record[name] for name in facts})
 
 
 def names_files(records: Sequence[Record], files: Iterable[CorpusFile], options: ReadOptions) -> bool:
     """Whether most of the rows name a file each, in a column that is not the date."""
     keys, names = {key for file in files for key in file_keys(file)}, list(records[0])
-    return any(
-        2 * len(keys.intersection(_key(cell_text(record.get(name))) for record in records)) > len(records)
-        for name in set(names) - set(columns.date_columns(names, options))
-    )
+    candidates = set(names) - set(columns.date_columns(names, options))
+    return any(2 * _files_named(records, name, keys) > len(records) for name in candidates)
+
+
+def _files_named(records: Iterable[Record], column: str, keys: set[str]) -> int:
+    return len(keys.intersection(_key(cell_text(record.get(column))) for record in records))
 
 
 def catalogue(
-    rows: Sequence[tuple[str, Record]], files: Iterable[CorpusFile], options: ReadOptions, named: bool
+    rows: Sequence[tuple[str, Record]], files: Sequence[CorpusFile], options: ReadOptions, is_trusted: bool
 ) -> dict[str, Entry]:
     """The rows by the file that each names; nothing if the table is not about these files.
 
-    The table of a `named` catalogue is trusted, so it may also list texts by ids that are inside the files.
+    A table that `is_trusted`, as one that the user names is, may also list texts by ids that are inside the files.
     """
-    keys, count = set(), 0
-    for file in files:
-        keys.update(file_keys(file))
-        count += 1
-    names = list(dict.fromkeys(name for _, record in rows for name in record))
-    matches = {name: len(keys.intersection(_key(cell_text(r.get(name))) for _, r in rows)) for name in names}
-    column = max(names, key=lambda name: (matches[name], bool(_KEY_NAME.search(name))), default=None)
-    if column is not None and not matches[column] and named:
-        column = columns.id_column(names, ReadOptions())
-    elif column is not None and not _KEY_NAME.search(column) and matches[column] * 2 < min(count, len(rows)):
+    keys = {key for file in files for key in file_keys(file)}
+    records = [record for _, record in rows]
+    names = list(dict.fromkeys(name for record in records for name in record))
+    if not names:
         return {}
-    if column is None or not (matches[column] or named):
-        return {}
-    dates = RecordDates(names, lambda: (record for _, record in rows), options)
+    matches = {name: _files_named(records, name, keys) for name in names}
+    column = max(names, key=lambda name: (matches[name], bool(_KEY_NAME.search(name))))
+    if not matches[column]:
+        column = (is_trusted and columns.id_column(names, ReadOptions())) or ""
+        if not column:
+            return {}
+    elif not _KEY_NAME.search(column) and 2 * matches[column] < min(len(files), len(rows)):
+        return {}  # a few cells equal a file's name by chance
+    dates = RecordDates(names, lambda: records, options)
     entries: dict[str, Entry] = {}
     for source, record in rows:
         key = _key(cell_text(record.get(column)))
         earlier = entries.setdefault(key, Entry(source, record, column, dates))
         if key in keys and earlier.record != record:
-            if not named and not _KEY_NAME.search(column):
+            if not is_trusted and not _KEY_NAME.search(column):
                 return {}  # a year that many rows share is no key
             raise CorpusError(f'{source}: "{key}" has another row at {earlier.source}. Keep one of them.')
     return entries

@@ -26,11 +26,13 @@ else:
 
 BLOCK = 1 << 16
 
+# Reddit's dumps ask for the largest window, 2 GB. Only as much of it is used as has been unpacked.
+_open_zstandard = partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31})
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b\x08": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
-    # Reddit's dumps ask for the largest window, 2 GB. Only as much of it is used as has been unpacked.
-    b"\x28\xb5\x2f\xfd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+    b"\x28\xb5\x2f\xfd": _open_zstandard,
+    b"\x50\x2a\x4d\x18": _open_zstandard,  # as pzstd starts it
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
 }
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.I)

@@ -15,7 +15,7 @@ _NOT_A_LANGUAGE = "zxx"
 _WORD = regex.compile(r"[\p{L}\p{M}'’]+")
 _SURE = 0.8  # probability
 _MAIN_SHARE = 0.9  # of the sample; the rest may be quotations and the identifier's slips
-_STRAY_CHARACTERS = 40  # less foreign text than a sentence makes no corpus mixed
+_STRAY_BYTES = 40  # less foreign text than a sentence makes no corpus mixed
 _FEW_WORDS = 30  # distinct ones
 _ADVICE = "Name it with --language, as in --language en"
 
@@ -58,16 +58,17 @@ def likely_language(text: str) -> str | None:
 
 def identify(passages: Sequence[str]) -> Identified:
     """The language of a corpus, from passages spread over it. A mixed or unclear sample is an error."""
-    characters: Counter[str | None] = Counter()
+    # Bytes are a fairer measure than characters, of which Chinese needs few.
+    sizes: Counter[str | None] = Counter()
     for passage in passages:
-        characters[_guess(_distinct_words(passage)).language] += len(passage)
-    unclear = characters.pop(None, 0)
-    found = [(code, count) for code, count in characters.most_common() if code]
-    clear = characters.total()
+        sizes[_guess(_distinct_words(passage)).language] += len(passage.encode())
+    unclear = sizes.pop(None, 0)
+    found = [(code, count) for code, count in sizes.most_common() if code]
+    clear = sizes.total()
     if clear <= unclear:
         return _identify_as_one(" ".join(passages))
     main, count = found[0]
-    if count < _MAIN_SHARE * clear and clear - count >= _STRAY_CHARACTERS:
+    if count < _MAIN_SHARE * clear and clear - count >= _STRAY_BYTES:
         shares = ", ".join(f"{count / clear:.0%} {language_name(code)}" for code, count in found[:3])
         raise CorpusError(
             f"The corpus mixes languages: a sample is {shares}. "

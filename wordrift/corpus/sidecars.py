@@ -29,7 +29,7 @@ def find_catalogues(
         )
         kind = "csv" if table.suffix == ".txt" else recognise(table)
         others = [file for file in files if file.location != table.location]
-        entries = catalogue(list(file_records(table, kind, options, skip)), others, options, named=True)
+        entries = catalogue(list(file_records(table, kind, options, skip)), others, options, is_trusted=True)
         if not entries:
             raise CorpusError(f"--metadata-table {table.label} has no column with the names of the corpus's files.")
         return {table.location}, entries
@@ -41,8 +41,9 @@ def find_catalogues(
         described = files if _USUAL_NAME.fullmatch(table.stem) else texts
         if described and (found := _entries(table, described, options, skip)):
             used.add(table.location)
-            own = (file for file in described if table.path.parent in file.path.parents)
-            entries = (pinned(found, own) if table in inside else found) | entries
+            if table in inside:
+                found = pinned(found, (file for file in described if table.path.parent in file.path.parents))
+            entries = found | entries
     return used, entries
 
 
@@ -70,9 +71,10 @@ def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOption
         rows = [*first, *records]
     except CorpusError:  # if the table is in the corpus, reading it as documents reports this
         return {}
-    entries = catalogue(rows, others, options, named=table.stem.lower().endswith("sources"))
-    for fault in faults if entries else ():
-        skip(fault)
+    entries = catalogue(rows, others, options, is_trusted=table.stem.lower().endswith("sources"))
+    if entries:
+        for fault in faults:
+            skip(fault)
     return entries
 
 
@@ -81,11 +83,9 @@ def _holds_text(
 ) -> bool:
     """A catalogue may have an abstract, a comment, or a `document` column of file names."""
     record = records[0]
-    if (
-        columns.SURE_TEXT < columns.text_rank(record, options) < columns.NO_TEXT
-        and all(len(str(cell)) < _LONGEST_REMARK for each in records for cell in each.values())
-        and names_files(records, files, options)
-    ):
+    has_vague_text_column = columns.SURE_TEXT < columns.text_rank(record, options) < columns.NO_TEXT
+    has_short_cells = all(len(str(cell)) < _LONGEST_REMARK for each in records for cell in each.values())
+    if has_vague_text_column and has_short_cells and names_files(records, files, options):
         return False
     name = columns.text_column(list(record), options, table.label)
     if name is None or (_USUAL_NAME.fullmatch(table.stem) and name.lower() != "text"):

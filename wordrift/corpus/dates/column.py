@@ -76,14 +76,15 @@ class DateColumn:
         values = [value for value in islice(self._values(), _FIRST_ROWS) if value]
         numbers = self._first_numbers
         if 2 * len(numbers) <= len(values):
-            return any(map(self._may_be_date, values))
+            return not values or any(map(self._may_be_date, values))
         if self._numbers_are_settled or self._options.century is not None:
             return True
         if self._counted_from == _UNIX_EPOCH:
             return self._typical_size >= _FIRST_SURE_UNIX_TIME
         if self._counted_from or (self._heading is Heading.TIME and all(map(is_clock_time, numbers))):
             return False
-        return all(float(number) >= 1000 and parse_date(number) for number in numbers)
+        strays = sum(float(number) < 1000 or parse_date(number) is None for number in numbers)
+        return strays == 0 if self._heading is Heading.TIME else 10 * strays <= len(numbers)
 
     def has_bare_years(self) -> bool:
         """Whether nothing but a vague name says that its numbers are years."""

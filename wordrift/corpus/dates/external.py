@@ -65,10 +65,13 @@ def _given_dates(values: list[str], options: ReadOptions) -> list[Date | None]:
         return [None] * len(values)
     column = DateColumn(lambda: values, replace(options, date_form=options.date_form or "years"), Heading.CHOSEN)
     century = AS_WRITTEN if options.century is None else options.century
-    return [
-        parse_date(value, century=century) if re.fullmatch(r"-?\d{1,2}", value) else column.parse(value)
-        for value in values
-    ]
+
+    def date_of(value: str) -> Date | None:
+        if re.fullmatch(r"-?\d{1,2}", value):
+            return parse_date(value, century=century)
+        return column.parse(value) if len(value) > 2 else None  # c1 is a label, not "circa 1"
+
+    return [date_of(value) for value in values]
 
 
 class Dater:

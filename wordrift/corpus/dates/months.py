@@ -36,6 +36,7 @@ def plain_words(text: str) -> Words:
     return tuple(_WORD.findall(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))))
 
 
+@lru_cache(maxsize=4096)
 def months_named(words: Words, languages: frozenset[str], has_day: bool) -> set[int]:
     """The months that the words of a date may name. `languages` are known to be likely, and come first."""
     for likely in (languages, _FAMILIAR):
@@ -47,6 +48,7 @@ def months_named(words: Words, languages: frozenset[str], has_day: bool) -> set[
     return {reading.month for reading in readings(words) if not (reading.is_abbreviated and is_doubtful)}
 
 
+@lru_cache(maxsize=4096)
 def is_familiar(words: Words) -> bool:
     return any(_readings(words, _FAMILIAR))
 

@@ -85,6 +85,7 @@ def parse_date(
         raise AmbiguousDateError(f'"{value}" {error}') from None
 
 
+@lru_cache(maxsize=16)
 def bare_date(value: str) -> str:
     """In lower case, without the time of day and words such as "circa"."""
     text = unicodedata.normalize("NFKC", value[:_LONGEST_DATE]).lower()
@@ -96,7 +97,7 @@ def has_era(value: str) -> bool:
     """Whether it is marked BCE or CE, or is a negative year."""
     text = bare_date(value)
     negative = _NEGATIVE.fullmatch(text)
-    return _BCE in text or _CE in text or bool(negative and not _means_missing(negative[1]))
+    return _BCE in text or _CE in text or bool(negative and not _is_no_year_bce(negative[1]))
 
 
 def month_words(value: str) -> tuple[str, ...]:
@@ -142,13 +143,16 @@ def _plain_date(digits: str) -> Date | None:
     return parse_date(digits, century=AS_WRITTEN)
 
 
-def _means_missing(digits: str) -> bool:
-    return digits.isdecimal() and not digits.startswith("0") and -int(digits) in MISSING_NUMBERS
+def _is_no_year_bce(digits: str) -> bool:
+    """-99 is "unknown", and -1850 is "until 1850"."""
+    if not digits.isdecimal() or digits.startswith("0"):
+        return False
+    return -int(digits) in MISSING_NUMBERS or int(digits) >= PRINT_ERA
 
 
 def _in_its_era(text: str, style: _Style) -> Date | None:
     if negative := _NEGATIVE.fullmatch(text):
-        if style.century != AS_WRITTEN and _means_missing(negative[1]):
+        if style.century != AS_WRITTEN and _is_no_year_bce(negative[1]):
             return None
         text = negative[1] + _BCE
     if _BCE not in text and _CE not in text:
@@ -223,7 +227,7 @@ def _with_month_name(text: str, style: _Style) -> Date | None:
     months = months_named(words, style.languages, bool(day))
     if len(months) > 1:
         raise AmbiguousDateError("names different months in different languages. Say which with --language.")
-    return calendar_date(_year(year, style), months.pop(), int(day[0]) if day else 0) if months else None
+    return calendar_date(_year(year, style), min(months), int(day[0]) if day else 0) if months else None
 
 
 def _range(text: str, style: _Style) -> Date | None:

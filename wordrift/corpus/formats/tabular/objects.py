@@ -82,12 +82,18 @@ def _unwrapped(value: dict[str, Any], options: ReadOptions) -> list[dict[str, An
         if len(set().union(*members)) == sum(map(len, members)) and len(members) > 1:
             return []  # no key is shared, so these are the parts of one document
         return [member if "id" in member else {"id": name, **member} for name, member in value.items()]
-    lists = [m for m in members if isinstance(m, list) and m and all(isinstance(item, dict) for item in m)]
+    lists = [member for member in members if _is_list_of_objects(member)]
     if len(lists) != 1:
         return []
     # A document with a text of its own may list its authors or its comments.
-    own = text_rank((name for name, member in value.items() if member is not lists[0]), options)
-    return [] if own < NO_TEXT and own <= max(SURE_TEXT, text_rank(lists[0][0], options)) else lists[0]
+    (inner,) = lists
+    outer_rank = text_rank((name for name, member in value.items() if member is not inner), options)
+    has_own_text = outer_rank < NO_TEXT and outer_rank <= max(SURE_TEXT, text_rank(inner[0], options))
+    return [] if has_own_text else inner
+
+
+def _is_list_of_objects(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
 
 
 def _values(file: CorpusFile) -> Iterator[tuple[str, object]]:
@@ -132,7 +138,8 @@ def parquet_records(file: CorpusFile) -> Iterator[Placed]:
             size = sum(table.metadata.row_group(group).total_byte_size for group in range(table.num_row_groups))
             limits.check_ratio(file.label, file.path.stat().st_size, size)
             rows = max(1, min(1024, _BATCH_BYTES * table.metadata.num_rows // max(size, 1)))
-            records = (r for batch in table.iter_batches(rows, use_threads=False) for r in batch.to_pylist())
+            batches = table.iter_batches(rows, use_threads=False)
+            records = (record for batch in batches for record in batch.to_pylist())
             for number, record in enumerate(records, 1):
                 source = f"{file.label}, row {number}"
                 yield source, flat(record, source)

@@ -49,31 +49,31 @@ def record_documents(
         dates = RecordDates([], from_the_start, options)
     if options.id_column not in (None, "none") and id_name is None:
         raise CorpusError(f"{label}: {_missing('id', options.id_column, names)}.")
-    fixed = dater.given if dater else None
-    by_id = dater if dater and id_name and dater.lists_documents() else None
-    if not dates.names and not fixed and not by_id:
-        fixed = dater.date() if dater and not options.date_column else None
-        if fixed is None:
+    file_date = dater.given if dater else None
+    catalogue = dater if dater and id_name and dater.lists_documents() else None
+    if not dates.names and not file_date and not catalogue:
+        file_date = dater.date() if dater and not options.date_column else None
+        if file_date is None:
             raise UnusableFileError(label, _missing("date", options.date_column, names) + ", or use --date")
-    shared = dater.metadata() if dater else {}
+    file_metadata = dater.metadata() if dater else {}
     not_metadata = (text_name, id_name or "", *dates.names)
     origin = None
 
     for source, record in chain(first, records):
         text = cell_text(record.get(text_name), "\n\n")
-        given = id_name and tidy(cell_text(record.get(id_name)))
-        date = fixed or dates.of(record, source) or (by_id.date(key=given) if by_id else None)
+        given_id = id_name and tidy(cell_text(record.get(id_name)))
+        date = file_date or dates.of(record, source) or (catalogue.date(key=given_id) if catalogue else None)
         if not text or date is None:
             skip(Skipped(source, dates.why_not(record) if text else "it has no text"))
             continue
         text = storable(text)
-        metadata = by_id.metadata(given) if by_id else shared.copy()
+        metadata = catalogue.metadata(given_id) if catalogue else file_metadata.copy()
         for column, field in _metadata_fields(tuple(record), not_metadata):
             if cell := cell_text(record[column]):
                 metadata[field] = tidy(cell)
-        if origin is None and dates.names and not fixed:
+        if origin is None and dates.names and not file_date:
             origin = dates.origin(record)
-        name = given or content_id(date, text)
+        name = given_id or content_id(date, text)
         if len(text) <= PART_CHARACTERS:
             yield Document(name, date, text, metadata, source, origin=origin)
         elif len(text) > limits.RECORD_CHARACTERS:
