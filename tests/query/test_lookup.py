@@ -74,6 +74,9 @@ def test_a_straddling_document_is_left_out_and_counted(small):
         ({"where": "genre"}, "COLUMN=VALUE"),
         ({"where": "topic=war"}, "columns are genre"),
         ({"where": "genre=x' OR 1=1"}, "values are News, fiction"),
+        ({"where": "genre=fict"}, 'Did you mean "fiction"'),
+        ({"where": "genre=ficton"}, 'Did you mean "fiction"'),
+        ({"periods": "2020-06..2020-Q1"}, "ends before"),
         ({"pos": "NOUN"}, "has none"),
         ({"seed": -1}, "--seed"),
         ({"limit": -1}, "negative"),
@@ -114,6 +117,32 @@ def test_audit_points_out_imbalance(quick_build, tmp_path):
     assert [any(sign in warning for warning in info.warnings) for sign in ("one document", "repeats", "genre=")] == [
         True
     ] * 3
+
+
+def test_info_lists_the_values_of_each_column(small):
+    assert small.info().to_json()["values"] == {"genre": {"distinct": 2, "documents": {"fiction": 2, "News": 1}}}
+
+
+def test_a_corpus_of_a_year_or_two_is_cut_by_month_or_quarter(quick_build, tmp_path):
+    def counts(index, periods=None):
+        return {each.period: each.usages for each in index.frequency("plane", periods=periods)}
+
+    days = ["2019-11-30", "2019-12-01", "2019-12-31", "2020-01-01", "2020-10", "2021-04-02"]
+    posts = [{"id": day, "date": day, "text": f"The plane of {day}."} for day in days]
+    year = quick_build(posts[:5], tmp_path / "year")
+    assert counts(year) == {"2019-11": 1, "2019-12": 2, "2020-01": 1, "2020-10": 1}
+    assert counts(year, "2019-12..2020-Q1,2020-q4") == {"2019-12..2020-Q1": 3, "2020-q4": 1}
+    longer = quick_build(posts, tmp_path / "longer")
+    assert counts(longer) == {"2019-Q4": 3, "2020-Q1": 1, "2020-Q4": 1, "2021-Q2": 1}
+    # A default must not leave out a document that has only a year.
+    vague = quick_build([*posts[:5], {"date": "2020", "text": "A plane."}], tmp_path / "vague")
+    assert counts(vague) == {"2010s": 3, "2020s": 3}
+    assert counts(vague, "month") == counts(year) and "1 document" in vague.frequency("plane", periods="month").notes[0]
+
+
+def test_months_need_dates_with_months(index):
+    with pytest.raises(QueryError, match="no document is dated to within a month"):
+        index.frequency("plane", periods="month")
 
 
 def test_lemma_never_drops_the_word_itself(quick_build, tmp_path):

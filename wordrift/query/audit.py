@@ -13,6 +13,7 @@ from wordrift.store.reading.documents import Documents, Sentences
 from wordrift.store.snapshot import Snapshot
 
 _MIX_VALUES = 12  # a column with more is a name or a title, not a category
+_LISTED_VALUES = 100
 
 
 @dataclass
@@ -26,6 +27,12 @@ class PeriodAudit:
     largest_document_share: float
     pieces_per_word: float | None
     metadata: dict[str, dict[str, float]]  # each value's share of the words
+
+
+@dataclass
+class ColumnValues:
+    distinct: int
+    documents: dict[str, int]  # of the commonest values
 
 
 @dataclass
@@ -47,6 +54,7 @@ class Info(Result):
     corpus_hash: str
     listed_words: list[str] | None
     columns: list[str]
+    values: dict[str, ColumnValues]
     periods: list[PeriodAudit]
     warnings: list[str]
 
@@ -76,6 +84,7 @@ def info(snapshot: Snapshot, timeline: Timeline) -> Info:
         corpus_hash=f"{int((documents.keys ^ documents.digests).sum()):016x}",
         listed_words=None if settings.words is None else list(settings.words),
         columns=list(documents.column_names),
+        values=_values(documents),
         periods=periods,
         warnings=[*_imbalances([period for period in periods if period.words]), *timeline.notes],
     )
@@ -103,6 +112,16 @@ def _audits(documents: Documents, sentences: Sentences, timeline: Timeline) -> I
                 for name, mix in mixes.items()
             },
         )
+
+
+def _values(documents: Documents) -> dict[str, ColumnValues]:
+    found, firsts = {}, np.unique(documents.keys, return_index=True)[1]
+    for name in documents.column_names:
+        values, numbers = documents.column(name)
+        counts = Counter(dict(zip(values, np.bincount(numbers[firsts], minlength=len(values)).tolist(), strict=True)))
+        del counts[""]
+        found[name] = ColumnValues(len(counts), dict(counts.most_common(_LISTED_VALUES)))
+    return found
 
 
 def _mixes(documents: Documents, timeline: Timeline) -> dict[str, list[Counter[str]]]:

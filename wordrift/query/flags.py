@@ -6,6 +6,7 @@ from collections import Counter
 from wordrift.corpus.text.words import word_key
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
+from wordrift.query.tags import TAGS, tags_of
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 
@@ -21,14 +22,20 @@ def flags(scope: Scope, hits: UsageRanges, usages: Usages) -> list[str | None]:
     fixed = _fixed(scope, [each[0] for each in sample]), _fixed(scope, [each[2] for each in sample])
     capitals_tell = scope.language not in _NOUNS_CAPITALISED
 
-    def flag(left: str, form: str, right: str, is_first: bool) -> str | None:
+    def is_name(form: str, right: str, is_first: bool, tag: str) -> bool:
         capital, next_capital = (word[:1].isupper() and word != "I" for word in (form, right))
+        if tag != "X":  # the "United" of "United States" keeps its own tag
+            return tag == "PROPN" or (tag in ("ADJ", "NOUN", "VERB") and capitals_tell and capital and next_capital)
         # Where all nouns have a capital, or at the start of a sentence, it takes a second one to tell.
-        if capital and capitals_tell + next_capital + (not is_first) >= 2:
+        signs = capitals_tell, next_capital, not is_first
+        return capital and sum(signs) >= 2
+
+    def flag(left: str, form: str, right: str, is_first: bool, tag: int) -> str | None:
+        if is_name(form, right, is_first, TAGS[tag]):
             return "name"
         return "phrase" if word_key(left) in fixed[0] or word_key(right) in fixed[1] else None
 
-    return [flag(*each) for each in _neighbours(usages)]
+    return [flag(*each, tag) for each, tag in zip(_neighbours(usages), tags_of(usages).tolist(), strict=True)]
 
 
 def _neighbours(usages: Usages) -> list[tuple[str, str, str, bool]]:

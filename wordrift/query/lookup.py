@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from fnmatch import fnmatchcase
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.flags import flags
 from wordrift.query.scope import Scope
+from wordrift.query.tags import tag_test
 from wordrift.store.reading.by_word import FormTest, usages_of
 from wordrift.store.reading.ranges import UsageRanges
 
@@ -60,10 +62,18 @@ def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
 
 
 def coverage_notes(scope: Scope, query: str) -> list[str]:
-    listed = scope.snapshot.settings.words
-    if listed is None or all(word_key(variant.strip()) in listed for variant in query.split(",")):
-        return []
-    return [f'This index holds only sentences with its --words, so usages of "{query}" may be missing.']
+    """What an answer about this word does not count."""
+    notes, listed = [], scope.snapshot.settings.words
+    if listed is not None and not all(word_key(variant.strip()) in listed for variant in query.split(",")):
+        notes.append(f'This index holds only sentences with its --words, so usages of "{query}" may be missing.')
+    if scope.exclude_names:
+        hits = find(replace(scope, exclude_names=False), query)
+        found = Counter(flags(scope, hits, hits.all()) if hits.total else ())
+        notes.append(
+            f'--exclude-names left out {hits.total - found[None]:,} of {hits.total:,} usages of "{query}": '
+            f"{found['name']:,} in names and {found['phrase']:,} in fixed phrases."
+        )
+    return notes
 
 
 def _variants(scope: Scope, query: str) -> list[list[str]]:
@@ -97,22 +107,6 @@ def _explain_absence(scope: Scope, query: str, variants: list[list[str]]) -> Non
         word = next(word for word in variants[0] if not known(word))
         near = ", ".join(f'"{spelling}"' for spelling in vocabulary.near_spellings(word_key(word)))
         raise UnknownWordError(f'"{word}" is not in the index.' + (f" Did you mean {near}?" if near else ""))
-    if scope.pos:
-        fitting_tags(scope, scope.pos)
-
-
-def fitting_tags(scope: Scope, wanted: str) -> frozenset[str]:
-    """The tags that `--pos` asks for. It is an error if there is none."""
-    tags = scope.vocabulary.tags
-    if not tags:
-        raise QueryError("--pos needs a corpus with part-of-speech tags, and this one has none.")
-    if not any(_tag_fits(tag, wanted) for tag in tags):
-        raise QueryError(f'--pos: no word is tagged "{wanted}". The tags are {", ".join(sorted(tags)[:60])}.')
-    return frozenset(tag for tag in {"", *tags} if _tag_fits(tag, wanted))
-
-
-def _tag_fits(tag: str, wanted: str) -> bool:
-    return any(fnmatchcase(tag.lower(), pattern.strip()) for pattern in wanted.lower().split(","))
 
 
 def _word(scope: Scope, typed: str, *, is_head: bool) -> UsageRanges:
@@ -125,11 +119,12 @@ def _word(scope: Scope, typed: str, *, is_head: bool) -> UsageRanges:
         words = sorted({key, *(form for lemma in lemmas for form in vocabulary.forms_of(lemma))})
         # An untagged form is here because the dictionary says so.
         tests.append(lambda form: form.lemma in {"", *lemmas})
-    if scope.pos and is_head:
-        tests.append(lambda form: _tag_fits(form.tag, str(scope.pos)))
     if scope.case_sensitive:
         tests.append(lambda form: _same_case(form.written, typed))
-    return usages_of(scope.snapshot, scope.timeline.selection, words, tests)
+    hits = usages_of(scope.snapshot, scope.timeline.selection, words, tests)
+    if scope.pos and is_head:
+        return hits.passing(scope.snapshot.kept(tag_test, scope.pos))
+    return hits
 
 
 def _same_case(form: str, typed: str) -> bool:

@@ -51,14 +51,14 @@ class Options(TypedDict, total=False):
 
     periods: Annotated[
         str | None,
-        Option("decade (the default), year, 25y, by:COLUMN, or ranges such as 1810-1860,1960-2010.", "SPEC"),
+        Option("decade, year, quarter, month, 25y, by:COLUMN, or ranges such as 1810-1860,1960-2010.", "SPEC"),
     ]
     where: Annotated[
         str | Sequence[str] | Mapping[str, object],
         Option("Keep to documents with this metadata; != for without. May be repeated.", "COLUMN=VALUE", default=()),
     ]
     lemma: Annotated[bool, Option("Include all inflected forms.", default=False)]
-    pos: Annotated[str | None, Option("Keep to a part of speech in a tagged corpus, such as NOUN or 'nn*'.", "TAG")]
+    pos: Annotated[str | None, Option("Keep to a part of speech: NOUN, VERB,ADJ, or a corpus's own 'nn*'.", "TAG")]
     case_sensitive: Annotated[bool, Option("Match capitals as typed.", default=False)]
     exclude_names: Annotated[bool, Option("Leave out usages inside names and fixed phrases.", default=False)]
     unit: Annotated[str | None, Option("Permute by a metadata column, such as author, not by document.", "COLUMN")]

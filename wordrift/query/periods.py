@@ -14,6 +14,8 @@ from wordrift.store.reading.documents import Column, Documents
 OUTSIDE, STRADDLES = -1, -2
 _EARLIEST, _LATEST = -9999, 9999
 _RANGE = re.compile(r"(-?\d{1,4}(?=\s*[-–]))?\s*[-–]\s*(-?\d{1,4})?|(\d{1,4})(s?)", re.ASCII)
+_MONTHS_IN = {"month": 1, "quarter": 3}
+_MONTH_OR_QUARTER = re.compile(r"(\d{4})-(?:(0[1-9]|1[0-2])|[Qq]([1-4]))", re.ASCII)
 _BEFORE_ERA = re.compile(r"(?:(\d{1,4})\s*[-–]\s*)?(\d{1,4})\s*BCE?(?:\s*[-–]\s*(\d{1,4})\s*(BCE?|CE|AD)?)?", re.I)
 
 
@@ -23,17 +25,30 @@ class Period(NamedTuple):
     last: int
 
 
+class _Span(NamedTuple):
+    label: str
+    first: int  # months since the start of year 0, both included
+    last: int
+
+    @classmethod
+    def of_years(cls, label: str, first: int, last: int) -> "_Span":
+        return cls(label, 12 * first, 12 * last + 11)
+
+
 def divide(spec: str | None, documents: Documents) -> tuple[list[Period], Array]:
     """The periods in order, and the period of each part of a document."""
-    first, last = documents.first_days // 10000, documents.last_days // 10000
+    first, last = (12 * (days // 10000) + days // 100 % 100 - 1 for days in (documents.first_days, documents.last_days))
     spec = _natural(documents, first, last) if spec is None else spec.strip()
     if spec.startswith("by:"):
-        return _by_column(_groups(spec[3:].strip(), documents), first, last)
-    periods = _grid(spec.lower(), first, last) or _listed(spec)
-    starts, ends = np.array([period[1:] for period in periods]).T
-    number = np.searchsorted(ends, first).clip(max=len(periods) - 1)
+        return _by_column(metadata_column(spec[3:].strip(), documents, "--periods"), first // 12, last // 12)
+    unit = spec.lower().removesuffix("s")
+    spans = _short_grid(unit, first, last) if unit in _MONTHS_IN else _grid(spec.lower(), first // 12, last // 12)
+    spans = spans or _listed(spec)
+    starts, ends = np.array([span[1:] for span in spans]).T
+    number = np.searchsorted(ends, first).clip(max=len(spans) - 1)
     touches = (first <= ends[number]) & (last >= starts[number])
     inside = (first >= starts[number]) & (last <= ends[number])
+    periods = [Period(span.label, span.first // 12, span.last // 12) for span in spans]
     return periods, np.where(inside, number, np.where(touches, STRADDLES, OUTSIDE))
 
 
@@ -47,10 +62,13 @@ def metadata_column(name: str, documents: Documents, flag: str) -> Column:
     return documents.column(matches[0])
 
 
-def _natural(documents: Documents, first: Array, last: Array) -> str:
-    """Decades, unless the corpus is dated only by labels or by longer spans, or lies within one decade."""
+def _natural(documents: Documents, first_months: Array, last_months: Array) -> str:
+    """Decades, unless the corpus is dated only by labels or by longer spans, or covers little time."""
     if documents.are_dated_by_label:
         return "by:period"
+    if (first_months == last_months).all() and np.ptp(first_months) < 24:
+        return "month" if np.ptp(first_months) < 12 else "quarter"
+    first, last = first_months // 12, last_months // 12
     if np.mean(first // 10 != last // 10) > 0.5:
         spans = np.unique(np.stack([first, last], 1), axis=0).tolist()
         if all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
@@ -58,7 +76,16 @@ def _natural(documents: Documents, first: Array, last: Array) -> str:
     return "year" if first.min() // 10 == last.max() // 10 and (first == last).all() else "decade"
 
 
-def _grid(spec: str, first: Array, last: Array) -> list[Period]:
+def _short_grid(unit: str, first: Array, last: Array) -> list[_Span]:
+    step = _MONTHS_IN[unit]
+    starts = np.unique(first[first // step == last // step] // step * step).tolist()
+    if not starts:
+        raise QueryError(f"--periods {unit}: no document is dated to within a {unit}. Try year or decade.")
+    label = "{0}-{1:02}" if step == 1 else "{0}-Q{1}"
+    return [_Span(label.format(start // 12, start % 12 // step + 1), start, start + step - 1) for start in starts]
+
+
+def _grid(spec: str, first: Array, last: Array) -> list[_Span]:
     named = {"year": "1y", "decade": "10y", "century": "100y", "years": "1y", "decades": "10y"}
     if not (match := re.fullmatch("([1-9][0-9]{0,3})y", named.get(spec, spec))):
         return []
@@ -66,30 +93,43 @@ def _grid(spec: str, first: Array, last: Array) -> list[Period]:
     starts = (np.union1d(first // step, last // step) * step).tolist()
     label = {1: "{0}", 10: "{0}s"}.get(step, "{0}-{1}")
     spans = [(start, start + step - 1) for start in starts]
-    return [Period(years_text(*span) if span[0] < 0 else label.format(*span), *span) for span in spans]
+    return [_Span.of_years(years_text(*span) if span[0] < 0 else label.format(*span), *span) for span in spans]
 
 
-def _listed(spec: str) -> list[Period]:
-    periods = []
-    for text in map(str.strip, spec.split(",")):
-        match = _RANGE.fullmatch(_with_minus_signs(text))
-        if not match or not any(match.groups()):
-            raise QueryError(
-                f'--periods: "{text}" is not a period. Use decade, year, 25y, by:COLUMN, '
-                "or ranges such as 1810-1860,1960-2010."
-            )
-        start, end, year, decade = match.groups()
-        if year:
-            start, end = year, int(year) + 9 * bool(decade)
-        period = Period(text, int(start or _EARLIEST), _LATEST if end is None else int(end))
-        if period.first > period.last:
-            raise QueryError(f'--periods: "{text}" ends before it starts.')
-        periods.append(period)
+def _listed(spec: str) -> list[_Span]:
+    periods = [_months(text) or _years(text) for text in map(str.strip, spec.split(","))]
+    if backwards := [period.label for period in periods if period.first > period.last]:
+        raise QueryError(f'--periods: "{backwards[0]}" ends before it starts.')
     periods.sort(key=lambda period: period.first)
     for earlier, later in pairwise(periods):
         if earlier.last >= later.first:
             raise QueryError(f"--periods: {earlier.label} and {later.label} overlap; both ends of a range count.")
     return periods
+
+
+def _months(text: str) -> _Span | None:
+    """2020-03, 2020-Q2, or from one to another: 2020-03..2020-Q4."""
+    bounds = []
+    for end in text.split("..", 1):
+        if not (match := _MONTH_OR_QUARTER.fullmatch(end.strip())):
+            return None
+        step = 1 if match[2] else 3
+        start = 12 * int(match[1]) + (int(match[2] or match[3]) - 1) * step
+        bounds += [start, start + step - 1]
+    return _Span(text, bounds[0], bounds[-1])
+
+
+def _years(text: str) -> _Span:
+    match = _RANGE.fullmatch(_with_minus_signs(text))
+    if not match or not any(match.groups()):
+        raise QueryError(
+            f'--periods: "{text}" is not a period. Use decade, year, quarter, month, 25y, by:COLUMN, '
+            "or ranges such as 1810-1860,1960-2010 and 2020-01..2020-06."
+        )
+    start, end, year, decade = match.groups()
+    if year:
+        start, end = year, int(year) + 9 * bool(decade)
+    return _Span.of_years(text, int(start or _EARLIEST), _LATEST if end is None else int(end))
 
 
 def _with_minus_signs(period: str) -> str:

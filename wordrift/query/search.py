@@ -9,11 +9,12 @@ from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.clusters.fit import cluster_word
-from wordrift.query.lookup import find, find_some, fitting_tags
+from wordrift.query.lookup import find, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
+from wordrift.query.tags import tag_test
 from wordrift.store.reading.ids import usages_by_id
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
@@ -36,8 +37,8 @@ def neighbours(
     """
     from wordrift.store.reading.neighbours import Sieve, nearest_usages  # FAISS is slow to import
 
-    tags = fitting_tags(scope, scope.pos) if scope.pos else None
-    sieve = Sieve(scope.timeline.selection, scope.excluded_rows, tags, within, without, period)
+    has_pos = scope.snapshot.kept(tag_test, scope.pos) if scope.pos else None
+    sieve = Sieve(scope.timeline.selection, scope.excluded_rows, has_pos, within, without, period)
     return nearest_usages(scope.snapshot, vector, count, sieve, exact)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,8 @@ class Timeline:
         self._documents = snapshot.kept(Documents)
         self._units: dict[str, Array] = {}
         self.periods, self.part_periods = divide(periods, self._documents)
+        # Groups, such as parties, have no order in time. A corpus dated by labels keeps those in `period`.
+        self.is_grouped = bool(re.fullmatch(r"\s*by:(?!\s*period\s*$).*", periods or "", re.DOTALL))
         for passes in _conditions(where, self._documents):
             self.part_periods = np.where(passes, self.part_periods, OUTSIDE)
         self.dated_as = np.arange(len(self.part_periods))  # the part whose date each has
@@ -99,6 +102,13 @@ def _spellings(name: str, value: str, known: set[str]) -> set[str]:
     """The value as typed or, failing that, in any letter case."""
     found = {value} if value in known else {each for each in known if each.lower() == value.lower()}
     if value and not found:
-        some = ", ".join(sorted(known - {""})[:12]) + (", ..." if len(known) > 12 else "")
-        raise QueryError(f'--where: no document has {name} "{value}". Its values are {some}.')
+        values = sorted(known - {""})
+        near = [each for each in values if value.lower() in each.lower()] or get_close_matches(
+            value[:64], values[:50_000]
+        )
+        some = ", ".join(values[:12]) + (", ..." if len(values) > 12 else "")
+        offer = (
+            "Did you mean " + " or ".join(f'"{each}"' for each in near[:5]) + "?" if near else f"Its values are {some}."
+        )
+        raise QueryError(f'--where: no document has {name} "{value}". {offer}')
     return found

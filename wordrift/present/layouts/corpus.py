@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from wordrift.indexer.request import Outcome
     from wordrift.query.audit import Info
 
+_SHOWN_VALUES = 12
+
 
 @layout
 def _info(result: "Info", colour: bool) -> Iterator[str]:
@@ -24,8 +26,10 @@ def _info(result: "Info", colour: bool) -> Iterator[str]:
             f"{result.dimensions} dimensions, tuning {result.tuning}, computed in {' and '.join(result.precisions)}; "
             f"{size(result.bytes)} in {result.segments} segment{'s' * (result.segments > 1)}"
         )
-    if result.columns:
-        yield printable(f"Metadata: {', '.join(result.columns)}")
+    for name, column in result.values.items():
+        shown = [f"{value[:40]} ({count:,})" for value, count in column.documents.items()][:_SHOWN_VALUES]
+        more = f", and {column.distinct - len(shown):,} more" if column.distinct > len(shown) else ""
+        yield printable(f"{name}: {', '.join(shown)}{more}")
     yield ""
     yield from table(
         [

@@ -1,7 +1,7 @@
 """The usages nearest to a vector: exactly among few rows, and through the nearest cells among many."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +32,7 @@ class Sieve:
 
     selection: Selection
     excluded: Array  # rows
-    tags: frozenset[str] | None = None
+    test: Callable[[Usages], Array] | None = None
     within: UsageRanges | None = None
     without: UsageRanges | None = None
     period: int | None = None  # goes with no `within`
@@ -45,12 +45,12 @@ class Sieve:
         if self.period is not None:
             parts = segment.numbers("sentences", "part", segment.numbers("usages", "sentence", rows))
             rows = rows[self.selection.segment_periods[number].take(parts) == self.period]
-        if self.tags is not None:
-            rows = rows[snapshot.kept(_forms_tagged, self.tags)[number][segment.numbers("usages", "form", rows)]]
         if self.within is not None:
             rows = rows[self.within.covers(rows + base)]
         if self.without is not None:
             rows = rows[~self.without.covers(rows + base)]
+        if self.test is not None:
+            rows = rows[self.test(Usages(snapshot, rows + base))]
         return rows[~np.isin(rows + base, self.excluded)] if len(self.excluded) else rows
 
 
@@ -152,12 +152,6 @@ class _Shortlist:
             rows = np.concatenate([snapshot.bases[number] + rows.astype(np.int64) for number, rows in cut])
             found.append((rows[places], similarities))
         return bounds[-1], found
-
-
-def _forms_tagged(snapshot: Snapshot, tags: Collection[str]) -> list[Array]:
-    """For each segment, which of its forms have one of the tags."""
-    columns = (segment.table("forms")["pos"].combine_chunks().dictionary_encode() for segment in snapshot.segments)
-    return [np.isin(column.dictionary.to_pylist(), list(tags))[np.asarray(column.indices)] for column in columns]
 
 
 def _every_row(snapshot: Snapshot) -> Batches:

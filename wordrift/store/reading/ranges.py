@@ -1,6 +1,6 @@
 """All usages of a word as ranges of rows, so that counting and sampling "the" cost no more than a rare word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,16 @@ class UsageRanges(NamedTuple):
 
     def where(self, ranges: Array) -> "UsageRanges":
         return UsageRanges(self.snapshot, self.starts[ranges], self.sizes[ranges], self.periods[ranges])
+
+    def passing(self, test: Callable[[Usages], Array]) -> "UsageRanges":
+        """Those for which `test` is true. Neighbours that pass stay one range."""
+        usages = self.all()
+        passed = test(usages)
+        continues = np.append(False, passed[:-1])[: len(passed)]
+        continues[starts_of(self.sizes)[:-1][self.sizes > 0]] = False
+        opens = passed & ~continues
+        sizes = np.diff(np.append(np.flatnonzero(opens[passed]), np.count_nonzero(passed)))
+        return UsageRanges(self.snapshot, usages.members[opens], sizes, usages.periods[opens])
 
     def covers(self, rows: Array) -> Array:
         edges = np.sort(np.append(self.starts[:, 0], self.starts[:, 0] + self.sizes))

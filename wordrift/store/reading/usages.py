@@ -97,6 +97,21 @@ class Usages:
         """The forms as the vocabulary has them."""
         return self._texts("forms", "word")
 
+    @property
+    def corpus_tags(self) -> list[str]:
+        """Empty where the corpus gives none."""
+        return self._texts("forms", "pos")
+
+    def distinct_forms(self) -> tuple["Usages", Array]:
+        """One usage of each form, with its lemma and tag; and each usage's place among those."""
+        _, firsts, places = np.unique(
+            self._segments << 32 | self._places("forms"), return_index=True, return_inverse=True
+        )
+        return self[firsts], places
+
+    def last_words(self) -> "Usages":
+        return self if self.members.shape[1] == 1 else Usages(self.snapshot, self.members[:, -1], self.periods)
+
     @cached_property
     def starts(self) -> Array:
         """In the sentence."""
@@ -104,7 +119,7 @@ class Usages:
 
     @cached_property
     def ends(self) -> Array:
-        last = self if self.members.shape[1] == 1 else Usages(self.snapshot, self.members[:, -1])
+        last = self.last_words()
         ends: Array = last.starts + last._numbers("forms", "length")
         return ends
 

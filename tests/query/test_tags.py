@@ -1,0 +1,84 @@
+import pytest
+
+from wordrift.corpus.model import Date, Document, Token
+from wordrift.errors import QueryError
+
+# The word in brackets, with its tag.
+SENTENCES = {
+    "The soldiers [march] through the town at dawn.": "VERB",
+    "It was a long [march] to the sea.": "NOUN",
+    "The law takes effect in [March] of next year.": "PROPN",
+    "[March] on, my friends, and do not look back.": "VERB",
+    "She carried a [light] bag.": "ADJ",
+    "They [light] the fire every evening.": "VERB",
+    "The [light] of the lamp was dim.": "NOUN",
+    "He runs [fast] when he is late.": "ADV",
+    "She bought a [fast] car.": "ADJ",
+}
+
+
+def tagged(name, words):
+    """From "form/TAG form/TAG"."""
+    pairs, tokens, start = [word.split("/") for word in words.split()], [], 0
+    for form, tag in pairs:
+        tokens.append(Token(start, start + len(form), None, tag))
+        start += len(form) + 1
+    return Document(name, Date.years(1900, 1900), " ".join(form for form, _ in pairs), tokens=tokens)
+
+
+@pytest.fixture(scope="module")
+def plain(quick_build, tmp_path_factory):
+    texts = [
+        Document(sentence, Date.years(1900, 1900), sentence.replace("[", "").replace("]", "")) for sentence in SENTENCES
+    ]
+    own = tagged("own", "The/DET dogs/NOUN bark/ADJ loudly/ADV")
+    return quick_build([*texts, own], tmp_path_factory.mktemp("tags") / "i", model=None, language="en")
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("tag", ["NOUN", "VERB", "PROPN", "ADJ", "ADV"])
+def test_parts_of_speech_are_predicted_for_plain_text(plain, tag):
+    found = {usage.document for usage in plain.usages("march,light,fast", pos=tag)}
+    assert found == {sentence for sentence, right in SENTENCES.items() if right == tag}
+
+
+@pytest.mark.real_model
+def test_a_corpus_own_tag_wins_over_the_prediction(plain):
+    assert [len(plain.usages("bark", pos=tag)) for tag in ("ADJ", "VERB")] == [1, 0]
+
+
+@pytest.mark.real_model
+def test_search_keeps_to_predicted_tags(plain):
+    hits = plain.search("light", pos="VERB", limit=100)
+    assert {"march", "light", "runs"} <= {hit.form for hit in hits} and not {"the", "bag"} & {hit.form for hit in hits}
+
+
+@pytest.mark.real_model
+def test_names_go_by_their_tags_and_are_counted(plain):
+    kept = plain.usages("march", exclude_names=True)
+    assert sorted(usage.form for usage in kept) == ["March", "march", "march"]
+    assert kept.notes == ['--exclude-names left out 1 of 4 usages of "march": 1 in names and 0 in fixed phrases.']
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("en", "bank/NN bank/VBP bank/NNP"),
+        ("en", "bank/nn1 bank/vv0_nn1 bank/np1"),
+        ("de", "bank/NN bank/VVFIN bank/NE"),
+    ],
+)
+def test_other_tag_sets_answer_to_universal_tags(quick_build, tmp_path, language, words):
+    index = quick_build([tagged("a", words)], tmp_path / "i", language=language)
+    for start, tags in {0: "NOUN", 5: "verb", 10: "PROPN,ADJ,v"}.items():
+        assert [usage.start for usage in index.usages("bank", pos=tags)] == [start]
+    with pytest.raises(QueryError, match="The tags are NOUN, PROPN, VERB"):
+        index.usages("bank", pos="gerund")
+
+
+def test_an_index_without_tags_says_why(index, quick_build, tmp_path):
+    with pytest.raises(QueryError, match="senses and fast, and its tuning is"):
+        index.usages("plane", pos="NOUN")
+    italian = quick_build([{"year": 1900, "text": "La casa."}], tmp_path / "i", language="it")
+    with pytest.raises(QueryError, match='English only, and its language is "it"'):
+        italian.usages("casa", pos="NOUN")
