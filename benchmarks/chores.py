@@ -22,6 +22,7 @@ from questions import fetch, words_of
 
 import wordrift
 from wordrift.present import charts, exports, report
+from wordrift.store.outputs import Outputs
 
 SQL = "SELECT decade, count(*) FROM occurrences WHERE word = '{}' GROUP BY 1"
 
@@ -78,13 +79,13 @@ def outputs(index, port, out):
         ),
         "export-wug": lambda word: (
             command("export-wug", index.path, word, "--out", out),
-            warm(lambda: exports.save_wug({word: index.usages(word)}, out)),
+            warm(lambda: exports.save_wug({word: index.usages(word)}, out, Outputs())),
             None,
             warm(partial(index.usages, word)),
         ),
         "export-vectors": lambda word: (
             command("export-vectors", index.path, word, "--out", out / "a.npy"),
-            warm(lambda: exports.save_vectors(index.vectors(word), index.usages(word), out / "a.npy")),
+            warm(lambda: exports.save_vectors(index.vectors(word), index.usages(word), out / "a.npy", Outputs())),
             None,
             warm(lambda: (index.vectors(word), index.usages(word))),
         ),

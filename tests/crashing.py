@@ -80,7 +80,7 @@ def version(folder):
         assert "not finished" in str(error) or "no index" in str(error), error
         return None
     index = wordrift.open(folder)
-    return contents(index), len(index.scope().snapshot.segments)
+    return contents(index), len(index.scope().snapshot.segments), index.info().columns
 
 
 def main(scratch, model):
@@ -93,8 +93,8 @@ def main(scratch, model):
     build.CPU_SHARD_WORDS, transaction.SEGMENT_ROWS = 50, 1000
     documents, folder, start = list(speeches(3)), scratch / "index", scratch / "start"
 
-    def index(chosen, append):
-        return lambda: build.build(chosen, folder, Request("en", model, append=append), Observer(), Inline())
+    def index(chosen, **options):
+        return lambda: build.build(chosen, folder, Request("en", model, **options), Observer(), Inline())
 
     def reset():
         shutil.rmtree(folder, ignore_errors=True)
@@ -102,8 +102,10 @@ def main(scratch, model):
             shutil.copytree(start, folder)
 
     for name, action in (
-        ("build", index(documents[:2], False)),
-        ("append", index(documents, True)),
+        ("build", index(documents[:2])),
+        ("append", index(documents, append=True)),
+        ("replace", index([documents[0] | {"text": "A plane."}], replace=True)),
+        ("annotate", lambda: wordrift.annotate(folder, [{"genre": "news", "side": "left"}])),
         ("compact", lambda: wordrift.compact(folder)),
     ):
         reset()
@@ -111,7 +113,8 @@ def main(scratch, model):
         in_child(action)
         new = version(folder)
         assert new not in (None, old)
-        for step in count():
+        # Up to its commit, a replacement takes the steps of an append.
+        for step in count(step=5 if name == "replace" else 1):
             reset()
             if in_child(action, step):
                 break

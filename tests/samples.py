@@ -38,3 +38,19 @@ def contents(index):
 
     snapshot = index.scope().snapshot
     return sorted((u.id, u.form, u.date, u.sentence) for u in Usages(snapshot, np.arange(snapshot.rows)).records())
+
+
+def as_format_1(folder):
+    """Take from an index what format 2 added: the checksums of blocks."""
+    from msgspec.structs import replace
+
+    from wordrift.store.manifest import File, read_manifest, write_manifest
+
+    manifest = read_manifest(folder)
+    segments = [
+        replace(entry, files={name: File.of(folder / "segments" / entry.name / name) for name in entry.files})
+        for entry in manifest.segments
+    ]
+    write_manifest(folder, replace(manifest, format=1, segments=tuple(segments)))
+    for path in folder.glob("segments/*/*.blocks"):
+        path.unlink()

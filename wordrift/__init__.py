@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wordrift.building import build, compact, dry_run, finetune, remove, verify
+    from wordrift.building import annotate, build, compact, dry_run, finetune, remove, verify
     from wordrift.errors import WordriftError
     from wordrift.index import Index, open
 
-__all__ = ["Index", "WordriftError", "build", "compact", "dry_run", "finetune", "open", "remove", "verify"]
+__all__ = ["Index", "WordriftError", "annotate", "build", "compact", "dry_run", "finetune", "open", "remove", "verify"]
 _HOMES = {"Index": "index", "open": "index", "WordriftError": "errors"}
 
 

@@ -19,6 +19,7 @@ from wordrift.store.snapshot import open_snapshot
 
 if TYPE_CHECKING:
     from wordrift.corpus.stream import Sources
+    from wordrift.indexer.annotating import Annotation, Table
 
 Place = str | os.PathLike[str]
 
@@ -79,6 +80,15 @@ def remove(index: Place, documents: str | Sequence[str]) -> int:
     return maintain.remove(
         Path(index).expanduser(), [documents] if isinstance(documents, str) else list(map(str, documents))
     )
+
+
+def annotate(
+    index: Place, table: "Table", *, by: str | None = None, sheet: str | None = None, encoding: str | None = None
+) -> "Annotation":
+    """Add or correct metadata from a file, a data frame or dicts, matched to documents `by` id or another column."""
+    from wordrift.indexer import annotating
+
+    return annotating.annotate(Path(index).expanduser(), table, by, ReadOptions(sheet=sheet, encoding=encoding))
 
 
 def compact(index: Place) -> tuple[int, int]:

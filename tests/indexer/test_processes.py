@@ -24,7 +24,8 @@ def test_killed_at_every_step(tiny_model, tmp_path):
     run = subprocess.run([sys.executable, script, tmp_path, tiny_model], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     steps = dict(line.split() for line in run.stdout.splitlines())
-    assert list(steps) == ["build", "append", "compact"] and min(map(int, steps.values())) > 12
+    assert list(steps) == ["build", "append", "replace", "annotate", "compact"]
+    assert int(steps.pop("annotate")) > 8 and min(map(int, steps.values())) > 12
 
 
 def test_workers_die_with_a_killed_parent_and_the_rerun_resumes(quick_build, tiny_model, tmp_path):

@@ -16,6 +16,7 @@ from wordrift.present.exports import save_wug
 from wordrift.present.output import write_csv
 from wordrift.present.tables import latex, save_table
 from wordrift.query.results import Listing
+from wordrift.store.outputs import Outputs
 from wordrift.store.reading.usages import Usage
 
 START = SENTENCE.index("plane")
@@ -46,11 +47,23 @@ def test_a_table_has_the_same_rows_in_every_format(index, tmp_path):
 def test_a_spreadsheet_gets_text_and_parquet_the_original(tmp_path):
     other = Usage(**{**{name: getattr(USAGE, name) for name in USAGE.__slots__}, "metadata": {"author": "x"}})
     for suffix in ("csv", "parquet"):
-        save_table(Listing([USAGE, other]), tmp_path / f"usages.{suffix}")
+        save_table(Listing([USAGE, other]), tmp_path / f"usages.{suffix}", Outputs())
     row = read_csv(tmp_path / "usages.csv")[0]
     assert (row["sentence"], row["metadata.genre"]) == (f"'{SENTENCE}", "'@news")
     table = pq.read_table(tmp_path / "usages.parquet").to_pydict()
     assert table["sentence"] == [SENTENCE] * 2 and table["metadata.author"] == [None, "x"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "form"),
+    [("- The plane.", "plane"), ("=1+plane", "plane"), ("Hi @ann", "@ann"), ("@ann hi", "@ann"), ("-5 or -5", "-5")],
+)
+def test_offsets_stay_true_of_a_protected_sentence(sentence, form):
+    start, file = sentence.rindex(form), io.StringIO()
+    write_csv([{"form": form, "sentence": sentence, "start": start, "end": start + len(form)}], file)
+    (row,) = csv.DictReader(io.StringIO(file.getvalue()))
+    assert row["sentence"][int(row["start"]) : int(row["end"])] == row["form"]
+    assert row["sentence"].replace("'", "") == sentence and not {row["sentence"][0], row["form"][0]} & set("=+-@")
 
 
 def test_latex_runs_nothing_from_a_cell():
@@ -72,11 +85,11 @@ def test_wug_usages_read_back_with_their_targets(index, tmp_path):
 
 
 def test_wug_survives_tabs_and_stays_in_its_folder(tmp_path):
-    save_wug({"../plane": [USAGE]}, tmp_path / "out")
+    save_wug({"../plane": [USAGE]}, tmp_path / "out", Outputs())
     (use,) = wug_uses(tmp_path / "out" / "data")
     assert use.context[slice(*use.target)] == "plane"
     with pytest.raises(WordriftError, match="share a folder"):
-        save_wug({"a b": [USAGE], "a,b": [USAGE]}, tmp_path)
+        save_wug({"a b": [USAGE], "a,b": [USAGE]}, tmp_path, Outputs())
 
 
 def test_vectors_come_with_their_usages(index, tmp_path):
@@ -93,8 +106,8 @@ def test_csv_on_a_terminal_has_no_escapes():
 
 
 def test_wug_uses_that_were_judged_are_not_replaced(tmp_path):
-    save_wug({"plane": [USAGE]}, tmp_path)
+    save_wug({"plane": [USAGE]}, tmp_path, Outputs())
     (tmp_path / "data/plane/judgments.csv").touch()
     with pytest.raises(WordriftError, match="another --out"):
-        save_wug({"plane": [USAGE, USAGE]}, tmp_path)
+        save_wug({"plane": [USAGE, USAGE]}, tmp_path, Outputs())
     assert len(list(wug_uses(tmp_path))) == 1

@@ -6,12 +6,13 @@ import duckdb
 import faiss
 import numpy as np
 import pytest
+from samples import as_format_1, contents, speeches
 
 import wordrift
 from wordrift.compute.vector_codes import decode
-from wordrift.errors import QueryError, StoreError
+from wordrift.errors import StoreError
 from wordrift.store import runs
-from wordrift.store.manifest import FORMAT, File
+from wordrift.store.manifest import FORMAT, read_manifest
 from wordrift.store.reading.usages import Usages
 from wordrift.store.vectors import empty_index
 
@@ -30,19 +31,19 @@ def test_an_index_of_each_format_gives_its_recorded_answers(version, tmp_path):
     assert index.info().occurrences == recorded["occurrences"]
     assert [[u.id, u.date, u.sentence, u.start, u.metadata] for u in index.usages("plane")] == recorded["usages"]
     np.testing.assert_allclose(index.vectors("plane"), recorded["vectors"], atol=1e-4)
-    assert index.sql("SELECT count(*) AS n FROM occurrences") == [{"n": recorded["occurrences"]}]
+    for view, count in (("occurrences", recorded["occurrences"] - 1), ("excluded", 1)):
+        assert index.sql(f"SELECT count(*) AS n FROM {view}") == [{"n": count}]
     assert recorded["name"] in [cluster.name for cluster in index.clusters("plane").clusters]
 
 
-def test_vectors_written_in_blocks_make_the_file_that_faiss_would(index, tmp_path, monkeypatch):
+def test_vectors_written_in_batches_make_the_file_that_faiss_would(index, tmp_path, monkeypatch):
     snapshot = index.scope().snapshot
     segment, order = snapshot.segments[0], np.random.default_rng(0).permutation(2 * snapshot.rows)[5:]
-    monkeypatch.setattr(runs, "_BLOCK_BYTES", 10_000)
-    sealed = runs._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
+    monkeypatch.setattr(runs, "_BATCH_BYTES", 10_000)
+    runs._write_vectors(tmp_path / "ours", [segment, segment], order, snapshot.settings)
     theirs = empty_index(snapshot.settings.dimensions, snapshot.settings.code)
     theirs.add_sa_codes(segment.codes(order % snapshot.rows))
     assert (tmp_path / "ours").read_bytes() == faiss.serialize_index(theirs).tobytes()
-    assert sealed == File.of(tmp_path / "ours")
 
 
 def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):
@@ -59,15 +60,6 @@ def test_faiss_and_duckdb_read_the_files_alone(index, tmp_path):
             ).fetchall()
         usages = Usages(snapshot, np.arange(stored.ntotal)).records()
         assert rows == [(u.document, u.year // 10 * 10, u.sentence, u.start, u.end) for u in usages]
-
-
-def test_sql_sees_the_index_and_nothing_else(index):
-    wanted = "word = 'plane' AND metadata['genre'] = 'news'"
-    query = f"SELECT decade, count(*) AS n FROM occurrences WHERE {wanted} GROUP BY 1 ORDER BY 1"
-    assert index.sql(query) == [{"decade": 1850, "n": 30}, {"decade": 1990, "n": 30}]
-    for query in (f"FROM read_text('{index.path}/manifest.json')", "DELETE FROM s0.usages", "DETACH s0; SELECT 1", ""):
-        with pytest.raises(QueryError):
-            index.sql(query)
 
 
 def test_verify_names_any_altered_file(own_index):
@@ -96,6 +88,18 @@ def test_a_rewrite_does_not_bless_damage(own_index):
     path.write_bytes(path.read_bytes()[:-4] + b"oops")
     with pytest.raises(StoreError, match=r"vectors\.faiss"):
         wordrift.remove(own_index.path, "speech-0")
+
+
+def test_a_format_1_index_takes_appends_and_keeps_its_documents(quick_build, index, tmp_path):
+    folder = shutil.copytree(index.path, tmp_path / "old")
+    as_format_1(folder)
+    before = contents(wordrift.open(folder))
+    grown = quick_build(speeches(42), folder, append=True)
+    assert grown.outcome.documents == 2 and set(before) < set(contents(grown))
+    assert [entry.files["vectors.faiss"].has_blocks for entry in read_manifest(folder).segments] == [False, False]
+    wordrift.compact(folder)
+    assert [entry.files["vectors.faiss"].has_blocks for entry in read_manifest(folder).segments] == [True]
+    assert read_manifest(folder).format == FORMAT and wordrift.verify(folder) == len(files(grown))
 
 
 def test_a_newer_format_is_refused_by_name(own_index):

@@ -68,6 +68,23 @@ def remove(index: str, documents: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("index", type=click.Path())
+@click.argument("table", type=click.Path(exists=True, dir_okay=False))
+@click.option("--by", metavar="COLUMN", help="Column that finds the documents. [default: an id, else a shared one]")
+@click.option("--sheet", help="Sheet of a workbook to read.")
+@click.option("--encoding", help="Encoding of the table. [default: detected]")
+def annotate(index: str, table: str, **asked: Any) -> None:
+    """Add or correct the documents' metadata from a TABLE."""
+    from wordrift.present.output import show_notes
+    from wordrift.present.text import printable
+
+    done = wordrift.annotate(index, table, **asked)
+    columns = ", ".join(done.columns)
+    click.echo(printable(f"Set {columns} by {done.by} for {done.documents:,} documents; {done.changed:,} changed."))
+    show_notes(done)
+
+
+@click.command()
+@click.argument("index", type=click.Path())
 def compact(index: str) -> None:
     """Merge an index's segments into as few as will hold them."""
     click.echo("Segments: {} before, {} now.".format(*wordrift.compact(index)))

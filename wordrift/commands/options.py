@@ -8,28 +8,13 @@ from typing import Any
 import click
 
 import wordrift
+from wordrift.commands.outputs import OutputFile, guarded, outputs
 from wordrift.corpus.options import ReadOptions
 from wordrift.questions import QUESTIONS
 from wordrift.questions.declare import REQUIRED, SHARED_PARAMETERS, Parameter
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-
-
-class OutputFile(click.Path):
-    """Checked before the work begins."""
-
-    def __init__(self, *suffixes: str) -> None:
-        super().__init__(dir_okay=False, path_type=Path)
-        self._suffixes = suffixes
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path = Path(value)
-        if path.suffix.lower() not in self._suffixes:
-            self.fail(f"the name must end in {' or '.join(self._suffixes)}.", param, ctx)
-        if not path.parent.is_dir():
-            self.fail(f"there is no folder {str(path.parent)!r}.", param, ctx)
-        return super().convert(value, param, ctx)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -68,6 +53,7 @@ def printed(command: Command) -> Command:
         type=OutputFile(".csv", ".parquet", ".tex"),
         help="Write the table to a .csv, .parquet or .tex file instead.",
     )
+    @guarded
     @wraps(command)
     def run(form: str, export: Path | None, **options: Any) -> None:
         from wordrift.present.output import show, show_notes
@@ -79,7 +65,7 @@ def printed(command: Command) -> Command:
         else:
             from wordrift.present.tables import save_table
 
-            save_table(result, export)
+            save_table(result, export, outputs())
             show_notes(result)
             click.echo(f"Wrote {export}.", err=True)
 
@@ -96,7 +82,7 @@ def plotted(command: Command) -> Command:
         if plot is not None:
             from wordrift.present.charts import save_figure
 
-            save_figure(result, plot)
+            save_figure(result, plot, outputs())
         return result
 
     return run

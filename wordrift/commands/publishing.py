@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordrift.commands import options
+from wordrift.commands.outputs import OutputFile, OutputFolder, guarded, outputs
 
 if TYPE_CHECKING:
     from wordrift.index import Index
@@ -44,7 +45,8 @@ def serve(index: "Index", host: str, port: int, token: str | None, allow_host: t
 @click.command()
 @options.opened_index
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
-@click.option("--out", required=True, type=options.OutputFile(".html", ".htm"), help="The HTML file to write.")
+@click.option("--out", required=True, type=OutputFile(".html", ".htm"), help="The HTML file to write.")
+@guarded
 @options.like("drift", "method", "k", "min_count")
 @options.scoped
 @options.norms
@@ -52,32 +54,34 @@ def report(index: "Index", out: Path, **asked: Any) -> None:
     """Write the figures, tables and sentences of each WORD as one HTML file."""
     from wordrift.present.report import report_html
 
-    out.write_text(report_html(index, **asked), encoding="utf-8")
+    outputs().write(out, report_html(index, **asked).encode())
     click.echo(f"Wrote {out}.", err=True)
 
 
 @click.command("export-wug")
 @options.opened_index
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write.")
+@click.option("--out", required=True, type=OutputFolder(), help="The folder to write.")
+@guarded
 @click.option("--sample", type=click.IntRange(1), help="Usages to draw from each period. [default: all]")
 @options.scoped
 def export_wug(index: "Index", words: tuple[str, ...], out: Path, sample: int | None, **asked: Any) -> None:
     """Write the usages of each WORD in the WUG format, for annotation tools."""
     from wordrift.present.exports import save_wug
 
-    count = save_wug({word: index.usages(word, **asked) for word in words}, out, sample, asked["seed"])
+    count = save_wug({word: index.usages(word, **asked) for word in words}, out, outputs(), sample, asked["seed"])
     click.echo(f"Wrote {count:,} usages under {out / 'data'}.", err=True)
 
 
 @click.command("export-vectors")
 @options.opened_index
 @click.argument("word")
-@click.option("--out", required=True, type=options.OutputFile(".npy"), help="The NumPy file to write.")
+@click.option("--out", required=True, type=OutputFile(".npy"), help="The NumPy file to write.")
+@guarded
 @options.scoped
 def export_vectors(index: "Index", out: Path, **asked: Any) -> None:
     """Write a vector for each usage of WORD, and a table of those usages."""
     from wordrift.present.exports import save_vectors
 
-    table = save_vectors(index.vectors(**asked), index.usages(**asked), out)
+    table = save_vectors(index.vectors(**asked), index.usages(**asked), out, outputs())
     click.echo(f"Wrote {out} and {table}.", err=True)

@@ -36,7 +36,8 @@ def find_catalogues(
     used, entries = set(), {}
     inside = [file for file in files if file.suffix in RECORD_SUFFIXES]
     texts = [file for file in files if file.suffix not in RECORD_SUFFIXES]
-    candidates = {file.path: file for file in chain(inside, _beside(paths, options))}
+    beside = (CorpusFile.at(path, options.encoding) for path in tables_beside(paths))
+    candidates = {file.path: file for file in chain(inside, beside)}
     for table in candidates.values():
         described = files if _USUAL_NAME.fullmatch(table.stem) else texts
         if described and (found := _entries(table, described, options, skip)):
@@ -47,14 +48,14 @@ def find_catalogues(
     return used, entries
 
 
-def _beside(paths: Sequence[Path], options: ReadOptions) -> Iterator[CorpusFile]:
+def tables_beside(paths: Sequence[Path]) -> Iterator[Path]:
     """Outside the corpus only a table's name can show that it belongs to it."""
     stems = {path.stem for path in paths}
     for folder in sorted({path.resolve().parent for path in paths}):
         for path in sorted(folder.glob("*.*")):
             is_table = path.suffix.lower() in RECORD_SUFFIXES and not path.name.startswith((".", "~$"))
             if is_table and (_USUAL_NAME.fullmatch(path.stem) or path.stem in stems) and path.is_file():
-                yield CorpusFile.at(path, options.encoding)
+                yield path
 
 
 def _entries(table: CorpusFile, files: Sequence[CorpusFile], options: ReadOptions, skip: Skip) -> dict[str, Entry]:

@@ -35,6 +35,7 @@ class Encoder:
         # A batch for each core beats all cores on one batch: nothing waits, and it stays in cache.
         self.threads = ThreadPoolExecutor(thread_count(), initializer=kernels.prepare_thread)
         loading_splitter = self.threads.submit(Splitter, model.folder)
+        spec.check_tuning()
         tuning = load_file(spec.tuning) if spec.tuning else {}
         self.network: packed.PackedModel | PlainModel
         with self._computing():

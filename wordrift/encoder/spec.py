@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,17 @@ class Spec:
 
     def tuned(self, folder: Path, checksum: str) -> "Spec":
         return replace(self, tuning=str(folder / TUNING_FILE), tuning_checksum=checksum)
+
+    def check_tuning(self) -> None:
+        """Before the file is read: a damaged one would give wrong vectors and no error."""
+        if self.tuning and self.tuning_checksum:
+            _check_file(Path(self.tuning), self.tuning_checksum)
+
+
+@cache
+def _check_file(path: Path, sha256: str) -> None:
+    if hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
+        raise ModelError(f"{path} is damaged: it does not match its checksum. Restore it from a copy.")
 
 
 def default_model(language: str) -> str:

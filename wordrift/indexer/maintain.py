@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from wordrift.errors import StoreError
-from wordrift.store import disk
 from wordrift.store.keys import digest
-from wordrift.store.manifest import SegmentEntry, read_manifest
-from wordrift.store.transaction import Writer, writing
+from wordrift.store.manifest import read_manifest
+from wordrift.store.transaction import writing
 
 
 def remove(folder: Path, ids: Sequence[str]) -> int:
@@ -24,7 +22,7 @@ def remove(folder: Path, ids: Sequence[str]) -> int:
         segments = writer.without(keys)
         if not (left := sum(entry.rows for entry in segments)):
             raise StoreError(f"That would leave {folder} empty. Delete the folder instead.")
-        _commit(writer, segments)
+        writer.commit_segments(segments)
     return sum(entry.rows for entry in manifest.segments) - left
 
 
@@ -33,11 +31,6 @@ def compact(folder: Path) -> tuple[int, int]:
     with writing(folder) as writer:
         manifest = read_manifest(folder)
         segments = writer.merge(manifest.segments, manifest.settings)
-        if len(segments) < len(manifest.segments):
-            _commit(writer, segments)
+        if tuple(segments) != manifest.segments:
+            writer.commit_segments(segments)
     return len(manifest.segments), len(segments)
-
-
-def _commit(writer: Writer, segments: Sequence[SegmentEntry]) -> None:
-    manifest = read_manifest(writer.folder)
-    writer.commit(msgspec.structs.replace(manifest, version=disk.unique_name(), segments=tuple(segments)))

@@ -47,6 +47,8 @@ class Matching:
             self._match_corrected_files(renamed=self._match_moved_files())
             self._match_corrected_rows()
         self._replace_changed()
+        if self._annotated and self._ledger.has_unknown_ids():
+            self.notes.append(f"Annotate again to give the new documents their {', '.join(self._annotated)}.")
 
     def _match_same_texts(self) -> None:
         """Rows without ids that differ only in metadata are several documents: two speakers may say the same."""

@@ -1,7 +1,14 @@
 """A result's figure as an Altair chart or as a file."""
 
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+from wordrift.errors import WordriftError
+from wordrift.store.outputs import Outputs
+
+_ENGINE_ADDRESSES = 66 << 30  # bytes that V8 reserves, and never uses
 
 
 def chart(result: Any) -> Any:
@@ -25,20 +32,36 @@ def figure(result: Any) -> dict[str, Any]:
 
 
 def svg(result: Any) -> str:
+    _check_address_space()
     import vl_convert
 
     return vl_convert.vegalite_to_svg(figure(result), allowed_base_urls=[])
 
 
-def save_figure(result: Any, path: Path) -> None:
+def save_figure(result: Any, path: Path, outputs: Outputs) -> None:
     """As SVG, PDF, or PNG at 300 dots an inch, by the file's suffix."""
+    drawing = svg(result)
     import vl_convert
 
-    drawing = svg(result)
     match path.suffix.lower():
         case ".png":
-            path.write_bytes(vl_convert.svg_to_png(drawing, ppi=300))
+            outputs.write(path, vl_convert.svg_to_png(drawing, ppi=300))
         case ".pdf":
-            path.write_bytes(vl_convert.svg_to_pdf(drawing))
+            outputs.write(path, vl_convert.svg_to_pdf(drawing))
         case _:
-            path.write_text(drawing, encoding="utf-8")
+            outputs.write(path, drawing.encode())
+
+
+@cache
+def _check_address_space() -> None:
+    """The JavaScript engine that draws would abort the process. It reserves its space only once."""
+    if sys.platform == "linux":
+        import psutil
+
+        process = psutil.Process()
+        limit, needed = process.rlimit(psutil.RLIMIT_AS)[0], process.memory_info().vms + _ENGINE_ADDRESSES
+        if limit != psutil.RLIM_INFINITY and limit < needed:
+            raise WordriftError(
+                f"Drawing reserves {needed / 2**30:.0f} GiB of address space, though it uses little memory, and "
+                f"`ulimit -v` allows {limit / 2**30:.1f}. Run this where there is no such limit, or --export the table."
+            )

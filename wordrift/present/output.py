@@ -48,7 +48,24 @@ def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
     writer = csv.writer(file)
     inert = _printable if file.isatty() else _inert
     writer.writerow(map(inert, names))
-    writer.writerows(map(inert, map(row.get, names)) for row in rows)
+    prefixes = [name.removesuffix("sentence") for name in names if name.endswith("sentence")]
+    for row in rows:
+        for prefix in prefixes:
+            row = _with_true_offsets(row, prefix)
+        writer.writerow(map(inert, map(row.get, names)))
+
+
+def _with_true_offsets(row: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """The row with its sentence already inert, and `sentence[start:end] == form` as true of the file as it was."""
+    names = [prefix + name for name in ("sentence", "start", "end")]
+    sentence, start, end = map(row.get, names)
+    if not (isinstance(sentence, str) and isinstance(start, int) and isinstance(end, int)):
+        return row
+    if row.get(prefix + "form") == sentence[start:end] and _FORMULA.match(sentence[start:end]):
+        sentence, end = f"{sentence[:start]}'{sentence[start:]}", end + 1  # as the form's own cell gets one
+    if _FORMULA.match(sentence):
+        sentence, start, end = f"'{sentence}", start + 1, end + 1
+    return row | dict(zip(names, (sentence, start, end), strict=True))
 
 
 def _printable(cell: Any) -> Any:

@@ -8,6 +8,7 @@ from wordrift.errors import WordriftError
 from wordrift.present.output import write_csv
 from wordrift.present.terminal import cell
 from wordrift.query.results import rows_of
+from wordrift.store.outputs import Outputs
 
 Rows = Sequence[dict[str, Any]]
 
@@ -20,9 +21,13 @@ _LATEX = str.maketrans(
 _WRAPPED = 40  # characters; a column with a longer cell becomes a paragraph
 
 
-def save_table(result: Any, path: Path) -> None:
-    rows = rows_of(result)
-    match path.suffix.lower():
+def save_table(result: Any, path: Path, outputs: Outputs) -> None:
+    with outputs.writing(path) as (draft,):
+        write_table(rows_of(result), draft, path.suffix)
+
+
+def write_table(rows: Rows, path: Path, suffix: str) -> None:
+    match suffix.lower():
         case ".parquet":
             _write_parquet(rows, path)
         case ".tex":

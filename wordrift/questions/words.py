@@ -69,8 +69,10 @@ class WordQuestions(Topic):
 
     @question("sql", lane=None)
     def sql(self, query: str) -> "Listing[dict[str, Any]]":
-        """Run SQL over the views `occurrences` and `documents`."""
+        """Run SQL over the views `occurrences`, `excluded` and `documents`."""
         from wordrift.query.results import Listing
-        from wordrift.store.database import run_sql
+        from wordrift.store.sql import run_sql
 
-        return Listing(run_sql(self.scope().snapshot.segments, query))
+        scope = self.scope()
+        rows, notes = run_sql(scope.snapshot, scope.excluded_rows, query)
+        return Listing(rows, notes=notes)

@@ -47,13 +47,14 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("wordrift")
 
 
-def cached(kind: str, key: object, build: Callable[[], Arrays]) -> Arrays:
+def cached(kind: str, key: object, build: Callable[[], Arrays], *helpers: Callable[..., object]) -> Arrays:
     """`build()`'s arrays, from disk if it has run before. The repr of `key` must hold all the data they depend on.
 
     The code that they depend on is added to the key: the module that defines `build`, and all that it imports.
+    Functions that reach `build` from other modules, as arguments, are named as `helpers`.
     """
-    module = (build.func if isinstance(build, partial) else build).__module__
-    path = _entry_path(kind, (key, _code_checksum(module)))
+    modules = [(each.func if isinstance(each, partial) else each).__module__ for each in (build, *helpers)]
+    path = _entry_path(kind, (key, *map(_code_checksum, modules)))
     with _building[path]:
         arrays = _read(path)
         if arrays is None:

@@ -152,6 +152,9 @@ class Ledger:
     def has_indexed_ids(self, naming: Naming) -> bool:
         return self._count(f"arrivals SEMI JOIN indexed USING (key) WHERE naming = {naming:d}") > 0
 
+    def has_unknown_ids(self) -> bool:
+        return self._count("unknown") > 0
+
     def moved_files(self) -> Iterator[tuple[Arrival, Indexed]]:
         """Files with new paths, each paired with an indexed one of the same dates and text that the corpus lacks."""
         numbered = "SELECT *, row_number() OVER (PARTITION BY content ORDER BY {}) AS turn FROM {} WHERE naming = {:d}"

@@ -2,23 +2,29 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
+from wordrift.compute.arrays import Array
 from wordrift.errors import StoreError
 from wordrift.store import disk
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
+BLOCK = 4096  # the bytes that one checksum covers: a page, so that checking reads nothing more from the disk
+BLOCKS_SUFFIX = ".blocks"
+
+Size = TypeVar("Size", int, Array)
 
 # Names come from a file that someone else may have written, and must stay inside the index.
 Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9.]*\Z")]
 
 
-class File(msgspec.Struct, frozen=True):
+class File(msgspec.Struct, frozen=True, omit_defaults=True):
     size: int
-    sha256: str
+    sha256: str  # of the file or, if it has blocks, of their checksums
+    has_blocks: bool = False
 
     @classmethod
     def of(cls, path: Path) -> "File":
@@ -59,7 +65,12 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def all_files(self) -> dict[str, File]:
         inner = {f"segments/{s.name}/{name}": file for s in self.segments for name, file in s.files.items()}
-        return self.files | inner
+        blocks = {
+            name + BLOCKS_SUFFIX: File(8 * blocks_in(file.size), file.sha256)
+            for name, file in inner.items()
+            if file.has_blocks
+        }
+        return self.files | blocks | inner
 
 
 class _Stamp(msgspec.Struct):
@@ -67,8 +78,16 @@ class _Stamp(msgspec.Struct):
     checksum: str = ""
 
 
-def _checksum(manifest: Manifest) -> str:
-    return hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()
+def blocks_in(size: Size) -> Size:
+    count: Size = (size + BLOCK - 1) // BLOCK
+    return count
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    """Of the fields as they were written, so that a later release may add some with defaults."""
+    return hashlib.sha256(
+        msgspec.json.encode({name: fields[name] for name in fields if name != "checksum"})
+    ).hexdigest()
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -88,25 +107,12 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = msgspec.json.decode(content, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise StoreError(f"{path} is damaged, or is not a wordrift manifest: {error}") from None
-    if stamp.checksum != _checksum(manifest):
+    if stamp.checksum != _checksum(msgspec.json.decode(content)):
         raise StoreError(f"{path} is damaged: it does not match its checksum.")
     return manifest
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    stamped = msgspec.to_builtins(manifest) | {"checksum": _checksum(manifest)}
+    fields = msgspec.to_builtins(manifest)
+    stamped = fields | {"checksum": _checksum(fields)}
     disk.replace(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(stamped)))
-
-
-def damaged_files(folder: Path, manifest: Manifest, *, read: bool) -> list[str]:
-    """A line for each file that is missing or of the wrong size, or, if it is `read`, altered."""
-    faults = []
-    for name, expected in manifest.all_files().items():
-        path = folder / name
-        if not path.is_file():
-            faults.append(f"{path} is missing")
-        elif (size := path.stat().st_size) != expected.size:
-            faults.append(f"{path} has {size:,} bytes instead of {expected.size:,}")
-        elif read and disk.checksum(path) != expected.sha256:
-            faults.append(f"{path} does not match its checksum")
-    return faults

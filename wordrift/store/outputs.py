@@ -36,7 +36,7 @@ class Outputs:
                 )
         if not os.access(target, os.W_OK):
             raise WordriftError(f"{path} is read-only. Choose another name.")
-        if not self.force and not cache.remembers("output", _identity(target)):
+        if not self.force and not is_unedited_output(target):
             raise WordriftError(
                 f"{path} exists, and wordrift did not write it or it was edited since. "
                 "Choose another name, or add --force to replace it."
@@ -67,6 +67,10 @@ class Outputs:
     def write(self, path: Path, content: bytes) -> None:
         with self.writing(path) as (draft,):
             draft.write_bytes(content)
+
+
+def is_unedited_output(file: Path) -> bool:
+    return cache.remembers("output", _identity(file.resolve()))
 
 
 def _identity(file: Path) -> tuple[str, str]:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from wordrift.compute.arrays import starts_of
-from wordrift.errors import StoreError
+from wordrift.store.checked import damage, damaged_files
 from wordrift.store.edits import EDITS
-from wordrift.store.manifest import MANIFEST, Manifest, damaged_files, read_manifest
+from wordrift.store.manifest import MANIFEST, Manifest, read_manifest
 from wordrift.store.segment import Segment
 
 T = TypeVar("T")
@@ -67,4 +67,4 @@ def open_snapshot(folder: Path, *, verify: bool = False) -> Snapshot:
         # A compaction may have swept the files away between our two looks.
         before, manifest = manifest, read_manifest(folder)
         if manifest == before:
-            raise StoreError(f"The index is damaged: {'; '.join(faults)}. Restore it from a copy, or rebuild it.")
+            raise damage(faults)

@@ -54,38 +54,52 @@ class Arranged(NamedTuple):
 def arrange(sources: Sequence[Tables], without: Array | None = None) -> Arranged:
     """Merge tables, sorted by word, date, document and position, leaving out documents by key."""
 
-    def joined(table: str, column: str, target: str) -> Array:
-        bases = starts_of(np.array([len(getattr(source, target)) for source in sources])).tolist()
+    def renumbered(table: str, column: str, target: str, numbers: Array) -> Array:
+        """A column that points into each source's `target` table, pointing at `numbers` of all those rows instead."""
+        pieces = np.split(numbers.astype(np.int32), np.cumsum([len(getattr(source, target)) for source in sources]))
         columns = (getattr(source, table)[column].to_numpy() for source in sources)
-        return np.concatenate([values + base for values, base in zip(columns, bases, strict=False)])
+        return np.concatenate([piece.take(values) for piece, values in zip(pieces, columns, strict=False)])
 
     parts, sentences, forms, usages = (pa.concat_tables(group) for group in zip(*sources, strict=True))
 
+    # A row that is left out gets the number -1, and so sorts first.
     part_order = np.lexsort([parts[name].to_numpy() for name in ("offset", "key", "last", "first")])
     if without is not None:
         part_order = part_order[~np.isin(parts["key"].to_numpy()[part_order], without)]
-    part = inverse(part_order, len(parts))[joined("sentences", "part", "parts")]
+    part = renumbered("sentences", "part", "parts", inverse(part_order, len(parts)))
     sentence_order = np.argsort(part, kind="stable")[np.count_nonzero(part < 0) :]
-    sentence = inverse(sentence_order, len(sentences)).astype(np.int32)[joined("usages", "sentence", "sentences")]
+    sentence = renumbered("usages", "sentence", "sentences", inverse(sentence_order, len(sentences)))
 
-    form = joined("usages", "form", "forms")
-    counts = np.bincount(form[sentence >= 0], minlength=len(forms))
+    counts = _form_counts(sources, None if without is None else sentence >= 0)
     forms, new_form, counts = _distinct_forms(forms.select(FORMS.names), counts)
-    form = new_form[form]
+    form = renumbered("usages", "form", "forms", new_form)
     starts_word = _starts_group(forms.select(["word"]))
+    sort_key = (np.append(np.cumsum(starts_word), 0) << 32)[form]
+    sort_key |= sentence
     # Stable, so that a word's usages within a sentence keep their order.
-    sort_key = np.append(np.cumsum(starts_word), 0)[form] << 32 | sentence
     order = np.argsort(sort_key, kind="stable")[np.count_nonzero(sentence < 0) :]
 
     first_form = np.flatnonzero(starts_word)
     words = {"word": forms["word"].take(first_form), "row": starts_of(counts)[first_form], "form": first_form}
+    usage_columns = [column.take(order).view(np.uint32) for column in (sentence, usages["start"].to_numpy(), form)]
     tables = Tables(
         parts.take(part_order),
         sentences.take(sentence_order).set_column(0, "part", pa.array(part[sentence_order], pa.uint32())),
         forms.append_column("length", pc.utf8_length(forms["form"])).append_column("count", pa.array(counts)),
-        pa.table([sentence[order], usages["start"].to_numpy()[order], form[order]], schema=USAGES),
+        pa.table(usage_columns, schema=USAGES),
     )
     return Arranged(tables, pa.table(words), order)
+
+
+def _form_counts(sources: Sequence[Tables], is_kept: Array | None) -> Array:
+    """How many usages, of those that are kept, each form of each source has."""
+    counts, start = [], 0
+    for source in sources:
+        form = source.usages["form"].to_numpy()
+        kept = form if is_kept is None else form[is_kept[start : start + len(form)]]
+        counts.append(np.bincount(kept, minlength=len(source.forms)))
+        start += len(form)
+    return np.concatenate(counts)
 
 
 def _distinct_forms(forms: pa.Table, counts: Array) -> tuple[pa.Table, Array, Array]:

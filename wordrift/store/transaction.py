@@ -1,7 +1,7 @@
 """The one writer of an index: its lock, its journal of finished work, and its commit."""
 
 import errno
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,7 +12,9 @@ import numpy as np
 from wordrift.compute.arrays import Array
 from wordrift.errors import StoreError
 from wordrift.store import disk
+from wordrift.store.checked import SMALL, damage, damaged_files
 from wordrift.store.manifest import (
+    BLOCKS_SUFFIX,
     FORMAT,
     MANIFEST,
     File,
@@ -20,10 +22,10 @@ from wordrift.store.manifest import (
     Name,
     SegmentEntry,
     Settings,
-    damaged_files,
+    read_manifest,
     write_manifest,
 )
-from wordrift.store.runs import write_segment
+from wordrift.store.runs import write_metadata, write_segment
 from wordrift.store.segment import Segment
 from wordrift.store.snapshot import open_snapshot
 
@@ -129,14 +131,23 @@ class Writer:
         """The same rows in as few segments as hold them. Nothing is committed."""
         merged = []
         for group in _groups(entries, settings):
-            if len(group) == 1 and without is None:
+            if len(group) == 1 and without is None and not _lacks_blocks(group[0]):
                 merged += group
                 continue
             # Merging would give damaged rows a fresh checksum.
             if faults := damaged_files(self.folder, Manifest(FORMAT, "0", settings, {}, tuple(group)), read=True):
-                raise StoreError(f"The index is damaged: {'; '.join(faults)}.")
+                raise damage(faults)
             merged.append(write_segment(self.segment_folder, self.open_all(group, settings), settings, without))
         return merged
+
+    def annotate(self, metadata: Sequence[Sequence[Mapping[str, str]]], columns: Sequence[str]) -> None:
+        """Commit this metadata for each part of each segment, in which these columns were set."""
+        segments = [write_metadata(*pair) for pair in zip(self.committed(), metadata, strict=True)]
+        self.commit_segments(segments, columns)
+
+    def commit_segments(self, segments: Sequence[SegmentEntry], annotated: Sequence[str] = ()) -> None:
+        old, columns = read_manifest(self.folder), tuple(sorted({*self.annotated, *annotated}))
+        self.commit(Manifest(FORMAT, disk.unique_name(), old.settings, old.files, tuple(segments), columns))
 
     def commit(self, manifest: Manifest) -> None:
         write_manifest(self.folder, manifest)
@@ -153,6 +164,11 @@ class Writer:
         for path in (*self.segment_folder.glob("*"), *self.run_folder.glob("*")):
             if path.name not in live:
                 disk.remove(path)
+        for entry in self.manifest.segments if self.manifest else ():
+            for path in (self.segment_folder / entry.name).glob("parts.*"):
+                if path.name.removesuffix(BLOCKS_SUFFIX) not in entry.files and not path.parent.is_symlink():
+                    with suppress(OSError):  # a reader on Windows may still hold it
+                        path.unlink()
         disk.remove(self.scratch if self.journal else self.staging)
 
     def _seal(self, journal: Journal, runs: list[SegmentEntry]) -> None:
@@ -222,6 +238,11 @@ def _refuse_links(folder: Path) -> None:
     for name in ("segments", "staging", "staging/runs"):
         if (folder / name).is_symlink():
             raise StoreError(f"{folder / name} is a link. A writer clears that folder, so it must be a real one.")
+
+
+def _lacks_blocks(entry: SegmentEntry) -> bool:
+    """Whether format 1 wrote it, and it is large enough to gain from being written again."""
+    return any(file.size > SMALL and not file.has_blocks for file in entry.files.values())
 
 
 def _capacity(settings: Settings) -> int:

@@ -25,6 +25,7 @@ def mask_model(spec: Spec) -> tuple[str, str | None]:
     """The name and revision of the model that fills masks for an encoder."""
     if spec.recipe != STUDENT_RECIPE or spec.tuning is None:
         return spec.model, spec.revision
+    spec.check_tuning()
     header = read_header(Path(spec.tuning))
     return header.mask_model, header.mask_revision
 

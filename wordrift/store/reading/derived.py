@@ -33,7 +33,7 @@ def derived_values(
     @cache
     def of_segment(number: int) -> Array:
         whole_key = snapshot.manifest, number, key
-        return cached(kind, whole_key, lambda: {"values": derive(_block(snapshot, number))})["values"]
+        return cached(kind, whole_key, lambda: {"values": derive(_block(snapshot, number))}, derive)["values"]
 
     def values(usages: Usages) -> Floats:
         return usages.mean_of_words(lambda number, rows: of_segment(number)[rows], lambda own: own.astype(np.float32))
