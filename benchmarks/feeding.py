@@ -20,8 +20,8 @@ from wordrift.encoder.spec import ENGLISH_MODEL, resolve
 from wordrift.encoder.workers import Worker
 from wordrift.indexer import shard
 from wordrift.store.manifest import Settings
-from wordrift.store.runs import write_segment
 from wordrift.store.segment import Segment
+from wordrift.store.writing.runs import write_segment
 
 SETTINGS = Settings(ENGLISH_MODEL, "0", "default", "en", "plain", 128, "uint8")
 

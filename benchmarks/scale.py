@@ -32,9 +32,9 @@ from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.indexer.shard import embed_shard
 from wordrift.store.manifest import Settings
-from wordrift.store.runs import write_run
-from wordrift.store.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
-from wordrift.store.transaction import Journal, writing
+from wordrift.store.writing.runs import write_run
+from wordrift.store.writing.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
+from wordrift.store.writing.transaction import Journal, writing
 
 VOCABULARY, SHARD, SENTENCE, DOCUMENT, SPELLING = 200_000, 400_000, 20, 2000, 5
 

@@ -15,7 +15,7 @@ from wordrift.encoder.jobs import Machine
 from wordrift.errors import StoreError
 from wordrift.indexer import build, pools, shard
 from wordrift.indexer.request import Observer, Request
-from wordrift.store import runs, transaction
+from wordrift.store.writing import runs, transaction
 
 
 class Inline:

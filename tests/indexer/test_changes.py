@@ -14,7 +14,8 @@ import wordrift
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError, StoreError
 from wordrift.indexer import build
-from wordrift.store import disk, transaction
+from wordrift.store import disk
+from wordrift.store.writing import transaction
 
 ALL = list(speeches())
 

@@ -4,8 +4,7 @@ from samples import speeches
 
 from wordrift.compute.arrays import unit
 from wordrift.errors import QueryError
-from wordrift.store import cells
-from wordrift.store.reading import neighbours
+from wordrift.store.reading import cells, neighbours
 from wordrift.store.reading.usages import Usages
 
 

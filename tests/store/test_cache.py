@@ -76,9 +76,9 @@ def test_only_the_code_behind_an_entry_outdates_it(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "_source", cache._source.__wrapped__)
 
     def outdates(name):
-        before = cache._code_checksum.__wrapped__("wordrift.store.cells")
+        before = cache._code_checksum.__wrapped__("wordrift.store.reading.cells")
         (copy / name).write_text((copy / name).read_text() + "# changed\n")
-        return cache._code_checksum.__wrapped__("wordrift.store.cells") != before
+        return cache._code_checksum.__wrapped__("wordrift.store.reading.cells") != before
 
-    assert outdates("store/cells.py") and outdates("compute/vector_codes.py") and outdates("store/disk.py")
+    assert outdates("store/reading/cells.py") and outdates("compute/vector_codes.py") and outdates("store/disk.py")
     assert not outdates("cli.py") and not outdates("web/app.py")

@@ -85,6 +85,7 @@ def test_no_flipped_bit_changes_an_answer(sound, version, worker, tmp_path, monk
 
 def test_a_read_checks_all_of_its_rows_and_few_others(sound, tmp_path, monkeypatch):
     monkeypatch.setattr(columns, "_LOOKUP_COST", 0)
+    monkeypatch.setattr(checked, "SMALL", 5000)
     folder = shutil.copytree(sound, tmp_path / "index")
     segment = open_snapshot(folder).segments[0]
     straddler = (10 * 4096 - segment.code_offset) // 32  # its last bytes lie in the next block

@@ -11,10 +11,10 @@ from samples import as_format_1, contents, speeches
 import wordrift
 from wordrift.compute.vector_codes import decode
 from wordrift.errors import StoreError
-from wordrift.store import runs
 from wordrift.store.manifest import FORMAT, read_manifest
 from wordrift.store.reading.usages import Usages
 from wordrift.store.vectors import empty_index
+from wordrift.store.writing import runs
 
 SAVED = Path(__file__).parent / "saved"
 

@@ -129,7 +129,8 @@ def _entries(folder: Path, label: str) -> list[tuple[str, bool]]:
 
 def _is_index(folder: Path) -> bool:
     """An index may be written inside the corpus's folder."""
-    return (folder / "segments").is_dir() and any((folder / name).exists() for name in ("manifest.json", "writer.lock"))
+    marks = ("manifest.json", "writer.lock", "staging/journal.json")
+    return (folder / "segments").is_dir() and any((folder / name).exists() for name in marks)
 
 
 def _unpack(archive: Path, label: str, folder: Path, skip: Skip) -> None:

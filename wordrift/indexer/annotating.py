@@ -16,7 +16,7 @@ from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 from wordrift.store.segment import Segment
-from wordrift.store.transaction import writing
+from wordrift.store.writing.transaction import writing
 
 Table = str | os.PathLike[str] | Iterable[Mapping[str, object]]  # or a data frame
 Row = dict[str, str]
@@ -49,7 +49,7 @@ def annotate(folder: Path, table: Table, by: str | None, options: ReadOptions) -
     with writing(folder) as writer:
         segments = writer.committed()
         parts = [_parts(segment) for segment in segments]
-        every_part = [part for own in parts for part in own]
+        every_part = [part for segment_parts in parts for part in segment_parts]
         key, values = _find_key(rows, names, by and field_name(by), every_part)
         is_labelled = segments[0].texts("parts", "precision", [0]) == ["label"]
         fixed = [
@@ -68,7 +68,7 @@ def annotate(folder: Path, table: Table, by: str | None, options: ReadOptions) -
                     changed.add(part.id)
                     part.metadata |= cells[value]
         if changed:
-            writer.annotate([[part.metadata for part in own] for own in parts], written)
+            writer.annotate([[part.metadata for part in segment_parts] for segment_parts in parts], written)
     notes = [f"Left as they were: {columns.listed(fixed)}. {advice}"] if fixed else []
     if unused := cells.keys() - set(values):
         notes.append(f'{len(unused):,} rows match no document, such as the one with {key} "{min(unused)}".')

@@ -26,9 +26,9 @@ from wordrift.indexer.settings import check_fits, new_settings
 from wordrift.indexer.shard import FITTING_VECTORS, embed_shard, fit_shard
 from wordrift.indexer.spool import Spool, open_spool
 from wordrift.store import disk
-from wordrift.store.ledger import Tally
 from wordrift.store.manifest import File, Settings
-from wordrift.store.transaction import SEGMENT_BYTES, Journal, Writer, writing
+from wordrift.store.writing.ledger import Tally
+from wordrift.store.writing.transaction import SEGMENT_BYTES, Journal, Writer, writing
 
 PIECES_PER_WORD = 1.25
 # Small enough that an interruption costs seconds; large enough that a device stays full.

@@ -8,7 +8,7 @@ import numpy as np
 from wordrift.errors import StoreError
 from wordrift.store.keys import digest
 from wordrift.store.manifest import read_manifest
-from wordrift.store.transaction import writing
+from wordrift.store.writing.transaction import writing
 
 
 def remove(folder: Path, ids: Sequence[str]) -> int:

@@ -12,10 +12,10 @@ from wordrift.indexer.corrections import OPENING, Text, alike_pairs, redated_pai
 from wordrift.indexer.request import Request
 from wordrift.indexer.spool import Spool
 from wordrift.store.keys import digest
-from wordrift.store.ledger import Arrival, Indexed, Naming
 from wordrift.store.segment import Segment
+from wordrift.store.writing.ledger import Arrival, Indexed, Naming
 
-_MOST_COMPARED = 50_000  # documents on each side
+_MAX_COMPARED = 50_000  # documents on each side
 
 Pair = tuple[Arrival, Indexed]
 
@@ -165,8 +165,8 @@ class Matching:
 
     def _unmatched(self, naming: Naming) -> tuple[list[Arrival], list[Indexed]]:
         """The documents with such ids that only the corpus has and that only the index has, if both have some."""
-        new = list(islice(self._ledger.unknown(naming), _MOST_COMPARED))
-        old = list(islice(self._ledger.absent(naming), _MOST_COMPARED)) if new else []
+        new = list(islice(self._ledger.unknown(naming), _MAX_COMPARED))
+        old = list(islice(self._ledger.absent(naming), _MAX_COMPARED)) if new else []
         return (new, old) if old else ([], [])
 
     def _agree(self, arrival: Arrival, old: Indexed) -> bool:

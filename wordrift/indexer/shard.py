@@ -22,8 +22,8 @@ from wordrift.encoder.spec import Spec, resolve
 from wordrift.indexer.spool import part_digest, unpack
 from wordrift.store.keys import digest
 from wordrift.store.manifest import SegmentEntry, Settings
-from wordrift.store.runs import write_run
-from wordrift.store.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
+from wordrift.store.writing.runs import write_run
+from wordrift.store.writing.tables import FORMS, PARTS, SENTENCES, USAGES, Tables
 
 FITTING_VECTORS = 20_000
 _PER_WORD_TYPE = 10

@@ -15,7 +15,7 @@ import msgspec
 from wordrift.corpus.model import PART_CHARACTERS, Document
 from wordrift.store.database import connect
 from wordrift.store.keys import digest
-from wordrift.store.ledger import Entry, Ledger, Naming
+from wordrift.store.writing.ledger import Entry, Ledger, Naming
 
 _BATCH = 50_000
 _HASH = re.compile("[0-9a-f]{16}")

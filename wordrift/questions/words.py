@@ -71,7 +71,7 @@ class WordQuestions(Topic):
     def sql(self, query: str) -> "Listing[dict[str, Any]]":
         """Run SQL over the views `occurrences`, `excluded` and `documents`."""
         from wordrift.query.results import Listing
-        from wordrift.store.sql import run_sql
+        from wordrift.store.reading.sql import run_sql
 
         scope = self.scope()
         rows, notes = run_sql(scope.snapshot, scope.excluded_rows, query)

@@ -41,12 +41,16 @@ class CheckedFile:
             self._check_blocks(first + np.flatnonzero(~self._is_checked[first:end]))
 
     def check_ranges(self, starts: Array, stops: Array) -> None:
-        if not self.is_sound:
+        if self.is_sound:
+            return
+        start, stop = int(starts.min()), int(stops.max())
+        if stop - start <= SMALL:  # quicker than working out which blocks lie between
+            self.check(start, stop)
+        else:
             firsts = starts // BLOCK
             blocks = spread(firsts, blocks_in(stops) - firsts)
-            is_needed = np.zeros(len(self._flags), bool)
-            is_needed[blocks] = True
-            self._check_blocks(np.flatnonzero(is_needed & ~self._is_checked))
+            blocks = np.sort(blocks[~self._is_checked[blocks]])
+            self._check_blocks(blocks[np.diff(blocks, prepend=-1) > 0])
 
     def check_all(self) -> None:
         self.check(0, self.buffer.size)

@@ -13,7 +13,7 @@ from wordrift.store.manifest import BLOCK
 Rows = Array | slice | int
 
 _LOOKUP_COST = 1 << 16  # asking whether some rows are checked takes as long as checking so many bytes
-_MOST_READ_UNASKED = 1 << 26
+_MAX_CHECKED_AHEAD = 1 << 26  # bytes; more could mean a long wait for the disk
 _FEW_ROWS = 32
 
 
@@ -29,7 +29,7 @@ class _Span:
         """Once asking has cost as much as checking everything would, everything is checked."""
         if not self._is_sound:
             self._spent += _LOOKUP_COST
-            if self.size <= min(self._spent, _MOST_READ_UNASKED):
+            if self.size <= min(self._spent, _MAX_CHECKED_AHEAD):
                 self.check_all()
         return not self._is_sound
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 if TYPE_CHECKING:
-    from wordrift.store.tables import Tables
+    from wordrift.store.writing.tables import Tables
 
 
 def occurrences_query(schema: str = "", documents: str = "documents") -> str:

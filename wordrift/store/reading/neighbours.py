@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, starts_of, unit
-from wordrift.store.cells import Coarse
+from wordrift.store.reading.cells import Coarse
 from wordrift.store.reading.documents import Selection
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages

@@ -10,7 +10,7 @@ from wordrift.corpus.text.sentences import marked
 from wordrift.corpus.text.words import word_spans
 from wordrift.encoder.encoder import Encoder
 from wordrift.encoder.spec import Spec
-from wordrift.store.embedded import embedded_sentences
+from wordrift.store.reading.embedded import embedded_sentences
 from wordrift.store.snapshot import Snapshot
 from wordrift.training.annotations.model import Tagged
 

@@ -16,7 +16,7 @@ from wordrift.store.vectors import centroids, coded_index, knn, search_one
 
 _CELL_ROWS = 500
 _SEGMENT_CELLS = 9000
-_MOST_FLAT = 128
+_MAX_FLAT_CELLS = 128
 _TRAINING_ROWS = 40  # for each centroid
 _CHUNK = 1 << 16
 
@@ -44,9 +44,12 @@ class Coarse:
             if not len(order):  # ranking every cell would take longer than most searches
                 ranked = search_one(self._centroids, query, min(len(seen), max(8 * count, 1 + step // 50)))[1]
                 order = ranked[~seen[ranked]]
-            reach = np.cumsum(self._sizes[order])
-            chosen, order = np.split(order, [reach.searchsorted(step if not taken else taken // 2) + 1])
-            seen[chosen], count, taken = True, count + len(chosen), taken + int(self._sizes[chosen].sum())
+            wanted_rows = taken // 2 if taken else step
+            enough = np.cumsum(self._sizes[order]).searchsorted(wanted_rows) + 1
+            chosen, order = order[:enough], order[enough:]
+            seen[chosen] = True
+            count += len(chosen)
+            taken += int(self._sizes[chosen].sum())
             chosen.sort()
             edges = chosen.searchsorted(self._firsts).tolist()
             yield [(i, self._rows(i, chosen[a:b])) for i, (a, b) in enumerate(pairwise(edges)) if a < b]
@@ -65,13 +68,13 @@ def cells_of(segment: Segment, settings: Settings) -> Cells:
 
 def _build(segment: Segment, settings: Settings) -> Cells:
     """A frequent word has cells of its own, which are far tighter than mixed ones. The other words share theirs."""
-    chance = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
 
     def vectors(rows: Array) -> Floats:
         return unit(decode(segment.codes(rows).view(settings.code)))
 
     def split(rows: Array, count: int) -> tuple[Floats, list[Array]]:
-        training = np.sort(chance.choice(rows, min(len(rows), count * _TRAINING_ROWS), replace=False))
+        training = np.sort(generator.choice(rows, min(len(rows), count * _TRAINING_ROWS), replace=False))
         means = centroids(vectors(training), count)
         chunks = (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))
         owners = np.concatenate([knn(vectors(chunk), means, 1)[1][:, 0].astype(np.int16) for chunk in chunks])
@@ -82,17 +85,16 @@ def _build(segment: Segment, settings: Settings) -> Cells:
     def divide(rows: Array) -> list[tuple[Floats, list[Array]]]:
         """Two levels of k-means cost the square root of one flat level with as many cells."""
         count = 1 + len(rows) // cell_rows
-        branches = split(rows, int(count**0.5))[1] if count > _MOST_FLAT else [rows]
-        return [split(own, 1 + len(own) // cell_rows) for own in branches]
+        branches = split(rows, int(count**0.5))[1] if count > _MAX_FLAT_CELLS else [rows]
+        return [split(branch, 1 + len(branch) // cell_rows) for branch in branches]
 
     every, sizes = np.arange(segment.entry.rows, dtype=np.uint32), np.diff(segment.word_rows)
     if not len(every):
         return Cells(np.empty((0, settings.dimensions), np.float32), np.zeros(1, np.int64), every)
     cell_rows = max(_CELL_ROWS, len(every) // _SEGMENT_CELLS)
-    groups = [every[slice(*segment.word_rows[word : word + 2])] for word in np.flatnonzero(sizes >= cell_rows)]
-    leaves = [
-        leaf for rows in (*groups, every[np.repeat(sizes < cell_rows, sizes)]) if len(rows) for leaf in divide(rows)
-    ]
-    cells = [cell for _, own in leaves for cell in own]
+    frequent = [every[slice(*segment.word_rows[word : word + 2])] for word in np.flatnonzero(sizes >= cell_rows)]
+    rare = every[np.repeat(sizes < cell_rows, sizes)]
+    leaves = [leaf for rows in (*frequent, rare) if len(rows) for leaf in divide(rows)]
+    cells = [cell for _, leaf_cells in leaves for cell in leaf_cells]
     bounds = starts_of(np.array([len(cell) for cell in cells]))
     return Cells(np.concatenate([means for means, _ in leaves]), bounds, np.concatenate(cells))

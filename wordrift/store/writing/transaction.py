@@ -25,9 +25,9 @@ from wordrift.store.manifest import (
     read_manifest,
     write_manifest,
 )
-from wordrift.store.runs import write_metadata, write_segment
 from wordrift.store.segment import Segment
 from wordrift.store.snapshot import open_snapshot
+from wordrift.store.writing.runs import write_metadata, write_segment
 
 SEGMENT_BYTES = 1 << 30  # of codes
 SEGMENT_ROWS = 8_000_000
@@ -253,8 +253,10 @@ def _groups(entries: Sequence[SegmentEntry], settings: Settings) -> list[list[Se
     """First-fit packing into segments."""
     groups: list[list[SegmentEntry]] = []
     for entry in entries:
-        room = (group for group in groups if sum(e.rows for e in group) + entry.rows <= _capacity(settings))
-        if (group := next(room, None)) is None:
-            groups.append(group := [])
-        group.append(entry)
+        for group in groups:
+            if sum(member.rows for member in group) + entry.rows <= _capacity(settings):
+                group.append(entry)
+                break
+        else:
+            groups.append([entry])
     return groups

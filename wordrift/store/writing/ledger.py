@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordrift.store.segment import Segment
-from wordrift.store.tables import PARTS
+from wordrift.store.writing.tables import PARTS
 
 
 class Naming(IntEnum):

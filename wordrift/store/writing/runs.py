@@ -13,7 +13,7 @@ from wordrift.store import disk
 from wordrift.store.checked import seal
 from wordrift.store.manifest import File, SegmentEntry, Settings
 from wordrift.store.segment import DATABASE, RUN_VECTORS, TABLES, VECTORS, Segment, table_file
-from wordrift.store.tables import PARTS, Arranged, Tables, arrange
+from wordrift.store.writing.tables import PARTS, Arranged, Tables, arrange
 
 _BATCH_BYTES = 1 << 22
 

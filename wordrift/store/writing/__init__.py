@@ -1,0 +1,1 @@
+"""Changing an index: what to add, how rows are merged, and the commit."""
