@@ -42,7 +42,7 @@ def test_cells_find_what_a_scan_finds(large, monkeypatch, options):
 
 def test_every_row_is_in_one_cell_and_a_frequent_word_has_its_own(large, monkeypatch):
     monkeypatch.setattr(cells, "_CELL_ROWS", 20)
-    monkeypatch.setattr(cells, "_MOST_FLAT", 8)
+    monkeypatch.setattr(cells, "_MAX_FLAT_CELLS", 8)
     snapshot = large.scope().snapshot
     segment = snapshot.segments[0]
     built = cells._build(segment, snapshot.settings)

@@ -30,7 +30,10 @@ def run_sql(snapshot: Snapshot, excluded_rows: Array, query: str) -> tuple[list[
             if [statement.type for statement in connection.extract_statements(query)] != [duckdb.StatementType.SELECT]:
                 raise QueryError("Give one SELECT statement. An index cannot be changed through SQL.")
             _attach(connection, snapshot)
-            _create_views(connection, snapshot, excluded_rows)
+            views = _views(connection, snapshot, excluded_rows)
+            # Each takes milliseconds to make. A query that names none may be asking what there is.
+            for name in [name for name in views if name in query.lower()] or views:
+                connection.execute(f"CREATE VIEW {name} AS {views[name]}")
             result = connection.execute(query)
             names = _distinct([column[0] for column in result.description or ()])
             rows = [dict(zip(names, row, strict=True)) for row in result.fetchall()]
@@ -52,7 +55,8 @@ def _attach(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
     connection.execute("SET enable_external_access = false")
 
 
-def _create_views(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, excluded_rows: Array) -> None:
+def _views(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, excluded_rows: Array) -> dict[str, str]:
+    """The query behind each view. What they read from memory is registered with the connection."""
     usages, documents = [], []
     for number, segment in enumerate(snapshot.segments):
         parts = f"s{number}.documents"
@@ -75,11 +79,11 @@ def _create_views(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, exc
     if len(excluded_rows):
         connection.register("excluded_rows", pa.table({"row": excluded_rows}))
         is_excluded = "vector IN (FROM excluded_rows)"
-    connection.execute(f"""
-        CREATE VIEW occurrences AS FROM ({every_usage}) WHERE NOT {is_excluded};
-        CREATE VIEW excluded AS FROM ({every_usage}) WHERE {is_excluded};
-        CREATE VIEW documents AS {" UNION ALL ".join(documents)};
-    """)
+    return {
+        "occurrences": f"FROM ({every_usage}) WHERE NOT {is_excluded}",
+        "excluded": f"FROM ({every_usage}) WHERE {is_excluded}",
+        "documents": " UNION ALL ".join(documents),
+    }
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
