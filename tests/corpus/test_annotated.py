@@ -5,8 +5,10 @@ from corpus.support import day, documents, read_all, seeded, tagged, words, writ
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wordrift.corpus.formats import parallel
 from wordrift.corpus.model import PART_CHARACTERS, Date
 from wordrift.corpus.text.sentences import split
+from wordrift.corpus.text.words import word_key
 
 
 def conllu(*rows):
@@ -232,3 +234,76 @@ def test_a_name_like_cohas_does_not_make_a_file_coha(tmp_path):
 def test_tei_entries_do_not_run_together(tmp_path):
     body = "<castList><castItem>King</castItem><castItem>Ghost</castItem></castList><p>Sing<bibl>Homer</bibl></p>"
     assert words(documents(write(tmp_path, "a.xml", tei(body)))[0]) == [["King", "Ghost"], ["Sing", "Homer"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "key"),
+    [
+        ('har<pc force="weak">-</pc><lb break="no"/>bour', "harbour"),
+        ("<app><rdg>harbour</rdg><rdg>haven</rdg></app>", "harbour"),
+        ("<app><rdg>haven</rdg><lem>harbour<note>So A.</note></lem></app>", "harbour"),
+        ("<choice><unclear>harbour</unclear><unclear>arbour</unclear></choice>", "harbour"),
+        ("har<choice>\n <sic>h</sic>\n <corr>b</corr>\n</choice>our", "harbour"),
+        ('har<gap extent="2 letters"><desc>••</desc></gap>ur', "har••ur"),
+        ('<gap quantity="1" unit="chars"/>arbour', "•arbour"),
+        ("har<gap/>our", "har•our"),
+        ('<gap extent="1 word"/>harbour', "harbour"),
+    ],
+)
+def test_tei_gives_one_word(tmp_path, written, key):
+    (document,) = documents(write(tmp_path, "a.xml", tei(f"<p>a {written} here</p>")))
+    assert [word_key(form) for form in words(document)[0]] == ["a", key, "here"]
+
+
+def test_tei_tokens_in_comments_notes_and_contractions(tmp_path):
+    body = '<s><!-- <w>no</w> --><w><w lemma="do">do</w><w>nt</w></w><note><w>no</w></note><w join="left">go</w></s>'
+    (document,) = documents(write(tmp_path, "a.xml", tei(body)))
+    assert (document.text, tagged(document)) == ("dontgo ", [("dont", "do", None), ("go", None, None)])
+
+
+def test_parlamint_speakers(tmp_path):
+    parties = '<affiliation ref="#party.Old" to="1880"/><affiliation ref="#party.New" from="1881-01"/>'
+    person = f'<person xml:id="A"><persName>Speaker A</persName><sex value="F"/>{parties}</person>'
+    write(tmp_path, "ParlaMint-XX-listPerson.xml", f"<listPerson>{person}</listPerson>")
+    body = '<u xml:id="u1" who="#A" ana="#chair"><seg>Order</seg><seg>Now</seg></u><head>Vote</head><u who="#B">No</u>'
+    path = write(tmp_path, "1887/a.xml", tei(body).replace("<TEI", '<TEI xml:id="ParlaMint-XX_1"'))
+    first, second = documents(path)
+    assert (first.id, words(first), second.metadata["speaker"]) == ("u1", [["Order"], ["Now"]], "B")
+    facts = [first.metadata[f"speaker_{name}"] for name in ("name", "role", "gender", "party")]
+    assert facts == ["Speaker A", "chair", "F", "New"]
+
+
+def test_a_broken_conllu_row_costs_only_itself(tmp_path):
+    text = conllu("1 High high ADJ SpaceAfter=No").rstrip() + "\n2\t\n\tSPACE\t_\n" + conllu("3 tide tide NOUN")
+    (document,), skipped = read_all(write(tmp_path, "1905.conllu", text))
+    assert (document.text, len(skipped)) == ("High tide ", 1)
+
+
+def test_conllu_plus(tmp_path):
+    text = "# global.columns = ID FORM UPOS PARSEME:MWE\n1\tTides\tNOUN\t*\n"
+    assert tagged(documents(write(tmp_path, "1905.conllup", text))[0]) == [("Tides", None, "NOUN")]
+
+
+def test_korp_dates(tmp_path):
+    spans = [("19050314", "19050314"), ("19050101", "19051231"), ("19050101", "19060630")]
+    text = "".join(f'<text datefrom="{first}" dateto="{last}">\nTide\n</text>\n' for first, last in spans)
+    dates = [document.date for document in documents(write(tmp_path, "a.vrt", text))]
+    assert dates == [day(19050314), year(1905), Date(19050101, 19060630, "range")]
+
+
+def test_coha_columns_with_text_ids(tmp_path):
+    rows = b"7\tThe\t\0\t\0\n7\tcaf\xe9\tx\x81\tnn1\n8\tA\ta\tat\n8\ttide\ttide\tnn1\n8\tq!\tq!\tfu\n"
+    first, second = documents(write(tmp_path, "wlp_fic_1905.txt", rows))
+    assert (words(first), tagged(first)[0], words(second)) == ([["The", "café"]], ("The", None, None), [["A", "tide"]])
+
+
+def test_files_read_in_parallel_come_in_the_same_order(tmp_path, monkeypatch):
+    for name, writer in WRITERS.items():
+        write(tmp_path, name, writer([["High", "tide"]] * 3))
+    write(tmp_path, "1906.conllu", "1\tbroken\n" + conllu("2 Tide tide NOUN"))
+    write(tmp_path, "1907.txt", "Plain.")
+    in_turn = read_all(tmp_path)
+    monkeypatch.setattr(parallel, "PARALLEL_BYTES", 0)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(parallel, "assembled", None)  # only other processes can read them now
+    assert read_all(tmp_path) == in_turn

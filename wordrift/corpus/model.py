@@ -78,6 +78,7 @@ class Document:
     sentences: list[Span] | None = None  # where the source gives its own bounds
     tokens: list[TokenFields] | None = None  # where the source gives its own words: only these are indexed
     origin: Origin | None = None
+    former_id: str | None = None  # under which a format 1 index holds this text, perhaps read in another way
 
 
 class Skipped(NamedTuple):

@@ -6,7 +6,10 @@ from typing import Any
 
 from wordrift.errors import CorpusError
 
-FORMATS = ("csv", "excel", "jsonl", "json", "parquet", "text", "lines", "coha", "conllu", "vertical", "tei")
+FORMATS = (
+    *("csv", "excel", "jsonl", "json", "parquet", "text", "lines", "coha", "conllu", "vertical", "tei"),
+    *("html", "epub", "word", "pdf", "alto", "page"),
+)
 DATE_FORMS = ("years", "excel", "unix", "months", "sessions", "decades", "centuries")
 _LONGEST_PATTERN = 1000  # characters
 

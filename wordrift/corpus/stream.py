@@ -12,7 +12,9 @@ from typing import Any
 from wordrift.corpus.dates.external import Dater, date_rules
 from wordrift.corpus.dates.names import NameDates
 from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.detect import without_copies
 from wordrift.corpus.formats.dispatch import file_documents
+from wordrift.corpus.formats.parallel import ReadAhead
 from wordrift.corpus.formats.tabular import objects
 from wordrift.corpus.formats.tabular.cells import cell_text, tidy
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
@@ -107,9 +109,11 @@ def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iter
     with ExitStack() as scratch:
         groups = [_without_wug_extras(group, skip) for group in find_files(paths, options, scratch, skip)]
         files = list({file.location: file for group in groups for file in group}.values())
+        files = without_copies(files, skip)
         rules = date_rules(options, files)
         tables, entries = find_catalogues(paths, files, options, skip)
         names = NameDates([file for file in files if file.location not in tables], options)
+        ahead = ReadAhead(files, options, scratch)
         # Taken off the list one by one, since each keeps its first bytes.
         del groups
         files.reverse()
@@ -118,13 +122,15 @@ def _from_paths(paths: Sequence[Path], options: ReadOptions, skip: Skip) -> Iter
             if file.location in tables:
                 continue
             try:
-                yield from _with_origins(file, Dater(file, rules, entries, names, options), options, skip)
+                yield from _with_origins(file, Dater(file, rules, entries, names, options), options, skip, ahead)
             except UnusableFileError as error:
                 skip(Skipped(error.source, error.reason))
 
 
-def _with_origins(file: CorpusFile, dater: Dater, options: ReadOptions, skip: Skip) -> Iterator[Document]:
-    for document in file_documents(file, dater, options, skip):
+def _with_origins(
+    file: CorpusFile, dater: Dater, options: ReadOptions, skip: Skip, ahead: ReadAhead
+) -> Iterator[Document]:
+    for document in file_documents(file, dater, options, skip, ahead):
         document.origin = document.origin or dater.origin
         if file.detected_encoding:
             document.origin = document.origin._replace(detected_encoding=file.detected_encoding)

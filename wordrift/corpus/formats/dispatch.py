@@ -5,12 +5,10 @@ from functools import partial
 
 from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.annotated.assembly import run_documents
-from wordrift.corpus.formats.annotated.coha import coha_runs
-from wordrift.corpus.formats.annotated.conllu import conllu_runs
-from wordrift.corpus.formats.annotated.tei import tei_runs
-from wordrift.corpus.formats.annotated.vertical import vertical_runs
+from wordrift.corpus.formats.annotated.assembly import part_documents
 from wordrift.corpus.formats.detect import RECORD_SUFFIXES, recognise
+from wordrift.corpus.formats.pages.documents import EXTRACTORS, extracted_documents
+from wordrift.corpus.formats.parallel import ANNOTATED, ReadAhead
 from wordrift.corpus.formats.plain import line_documents, text_documents
 from wordrift.corpus.formats.tabular import columns, objects
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
@@ -21,7 +19,9 @@ from wordrift.corpus.model import Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
 
 
-def file_documents(file: CorpusFile, dater: Dater, options: ReadOptions, skip: Skip) -> Iterator[Document]:
+def file_documents(
+    file: CorpusFile, dater: Dater, options: ReadOptions, skip: Skip, ahead: ReadAhead
+) -> Iterator[Document]:
     if not file.first_bytes:
         raise UnusableFileError(file.label, "it is empty")
     kind = options.input_format or recognise(file)
@@ -32,16 +32,16 @@ def file_documents(file: CorpusFile, dater: Dater, options: ReadOptions, skip: S
     if kind == "wug":
         yield from wug_documents(file, dater, skip)
         return
-    readers = {
-        "text": lambda: text_documents(file, dater),
-        "lines": lambda: line_documents(file, dater),
-        "coha": lambda: run_documents(coha_runs(file, options), file, dater, skip),
-        "conllu": lambda: run_documents(conllu_runs(file, options, skip), file, dater, skip),
-        "vertical": lambda: run_documents(vertical_runs(file, options), file, dater, skip),
-        "tei": lambda: run_documents(tei_runs(file), file, dater, skip),
-    }
+    if kind in ANNOTATED:
+        documents = part_documents(ahead.parts(file, kind, skip), file, dater, skip)
+    elif kind in EXTRACTORS:
+        documents = extracted_documents(EXTRACTORS[kind](file, skip), file, dater, skip)
+    elif kind == "lines":
+        documents = line_documents(file, dater)
+    else:
+        documents = text_documents(file, dater, skip)
     has_text = False
-    for document in readers[kind]():
+    for document in documents:
         if not document.text.isspace():
             has_text = True
             yield document

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, compress, groupby, repeat
+from itertools import accumulate, compress, groupby, pairwise, repeat
 from operator import add, itemgetter
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ class Heading:
     id: str | None  # None for one of several documents that have no ids
     date: Date | None
     metadata: dict[str, str]
+    former_id: str | None = None
 
 
 class Tagged(NamedTuple):
@@ -49,10 +50,21 @@ class Tagged(NamedTuple):
     spaces: Sequence[str] | None  # None for one space each
     lemmas: Iterable[str | None]
     tags: Iterable[str | None]
+    ends: Sequence[int] | None = None  # how many tokens there are up to the end of each sentence or paragraph
 
 
-# Whether the content is exactly one sentence comes last.
+# Whether the content is whole sentences comes last.
 Run = tuple[Heading, Tagged | str, bool]
+
+
+class Part(NamedTuple):
+    """A part of a document that is still to be dated and named."""
+
+    head: Heading
+    offset: int
+    text: str
+    sentences: list[Span] | None
+    tokens: list[TokenFields] | None
 
 
 def heading(
@@ -61,26 +73,33 @@ def heading(
     id_name = columns.id_column(list(attributes), options)
     others = {name: value for name, value in attributes.items() if name != id_name and name not in dates.names}
     given = cell_text(attributes[id_name]) if id_name else None
-    return Heading(source, given or default_id, dates.of(attributes, source), as_metadata(others))
+    return Heading(source, given or default_id, dates.of(attributes, source), as_metadata(others), given or default_id)
 
 
-def run_documents(runs: Iterable[Run], file: CorpusFile, dater: Dater, skip: Skip) -> Iterator[Document]:
-    dated = undated = False
+def assembled(runs: Iterable[Run]) -> Iterator[Part]:
     for head, own in groupby(runs, itemgetter(0)):
-        key = head.id and head.id.removeprefix(f"{file.id}#")
-        date = dater.date(head.date, key)
-        if date is None:
-            undated = True
-            if head.source != file.label:
-                skip(Skipped(head.source, "it has no date"))
-            elif dated:
-                skip(Skipped(head.source, "it has text outside its dated documents"))
-            continue
-        dated = True
-        name = head.id
-        for part in _assemble(Document("", date, "", head.metadata | dater.metadata(key), head.source), own):
-            part.id = name = name or content_id(date, f"{head.metadata} {part.text}")
-            yield part
+        for part in _assemble(Document("", Date.years(1, 1), ""), own):
+            yield Part(head, part.offset, part.text, part.sentences, part.tokens)
+
+
+def part_documents(parts: Iterable[Part], file: CorpusFile, dater: Dater, skip: Skip) -> Iterator[Document]:
+    dated = undated = False
+    date, name, metadata = None, "", {}
+    for head, offset, text, sentences, tokens in parts:
+        if offset == 0:
+            key = head.id and head.id.removeprefix(f"{file.id}#")
+            if date := dater.date(head.date, key):
+                dated = True
+                name = head.id or content_id(date, f"{head.metadata} {text}")
+                metadata = head.metadata | dater.metadata(key)
+            else:
+                undated = True
+                if head.source != file.label:
+                    skip(Skipped(head.source, "it has no date"))
+                elif dated:
+                    skip(Skipped(head.source, "it has text outside its dated documents"))
+        if date:
+            yield Document(name, date, text, metadata, head.source, offset, sentences, tokens, former_id=head.former_id)
     if undated and not dated:
         raise dater.undated()
 
@@ -96,7 +115,8 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
     def so_far() -> Document:
         text = "".join(pieces)
         if has_tokens and untagged:
-            tokens.extend(Token(a + c, a + d) for a, b in untagged for c, d in word_spans(text[a:b]))
+            for start, end in untagged:
+                tokens.extend(Token(start + left, start + right) for left, right in word_spans(text[start:end]))
             tokens.sort(key=itemgetter(0))
         return replace(
             blank,
@@ -110,11 +130,11 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
         if isinstance(content, str):
             text = content
             untagged.append((length, length + len(text)))
+            bounds.append(untagged[-1])
         else:
-            text, has_tokens = _spell_out(content, length, tokens), True
+            text, has_tokens = _spell_out(content, length, tokens, bounds), True
         has_sentences |= is_sentence
         pieces.append(text)
-        bounds.append((length, length + len(text)))
         length += len(text)
         if length > PART_CHARACTERS:
             *full, rest = divide(so_far())
@@ -125,12 +145,13 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
         yield so_far()
 
 
-def _spell_out(run: Tagged, start: int, tokens: list[TokenFields]) -> str:
-    """The run's text. Its words join `tokens`, with no Python-level loop: corpora have billions."""
+def _spell_out(run: Tagged, start: int, tokens: list[TokenFields], bounds: list[Span]) -> str:
+    """The run's text. Its words join `tokens` and its sentences `bounds`, with no loop in Python."""
     forms = run.forms
     lengths = list(map(len, forms))
     steps = map(add, lengths, repeat(1) if run.spaces is None else map(len, run.spaces))
     starts = list(accumulate(steps, initial=start))
+    bounds += pairwise([start, *map(starts.__getitem__, run.ends or [len(forms)])])
     fields = zip(starts, map(add, starts, lengths), run.lemmas, run.tags, strict=False)
     tokens.extend(compress(fields, map(_IS_WORD.__getitem__, forms)))
     if run.spaces is None:
@@ -140,9 +161,15 @@ def _spell_out(run: Tagged, start: int, tokens: list[TokenFields]) -> str:
     return "".join(pieces)
 
 
+def has_width(lines: str, width: int) -> bool:
+    """Whether every line has so many cells."""
+    separators = lines.encode().translate(None, _NOT_SEPARATORS)
+    return separators == (b"\t" * (width - 1) + b"\n") * separators.count(b"\n")
+
+
 def token_cells(lines: str, width: int) -> list[str]:
     """The cells of tab-separated lines, row after row, `width` to a row. Each line ends in a line feed."""
-    if lines.encode().translate(None, _NOT_SEPARATORS) == (b"\t" * (width - 1) + b"\n") * lines.count("\n"):
+    if has_width(lines, width):
         return lines.replace("\n", "\t").split("\t")[:-1]
     rows = (line.split("\t") for line in lines.split("\n") if line.strip())
     return [cell for row in rows for cell in (row + [""] * width)[:width]]

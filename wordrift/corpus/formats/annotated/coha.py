@@ -3,35 +3,63 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from wordrift.corpus.catalogue import COHA_NAME
 from wordrift.corpus.files import BLOCK, CorpusFile
-from wordrift.corpus.formats.annotated.assembly import Heading, Run, token_cells
+from wordrift.corpus.formats.annotated.assembly import Heading, Run, Tagged, token_cells
 from wordrift.corpus.formats.annotated.vertical import Layout, named_layout
 from wordrift.corpus.options import ReadOptions
 
 TEXT_MARK = re.compile(r"(?:@@|##)(\d+)(?!\S)")
-_MARK_LINE = re.compile(r"\n(?:\d+\t\d+\t)?(?:@@|##)(\d+)(?!\S)")
+_MARK_LINE = re.compile(r"\n(?:\d+\t){0,2}(?:@@|##)(\d+)(?!\S)")
+_NUMBERED_ROW = re.compile(r"^(\d+)\t(?:\d+\t)?[^\t\n ]*\t[^\t\n ]*\t[^\t\n ]*$", re.M)
 _PARAGRAPH_MARKS = ("<p> ", "<P> ", "<h> ", "// ")
 _REMOVED = re.compile(r"\*\*\d+;\d+;TOOLONG|</?[A-Za-z]+>|@@\d+")
+_CLOSING = re.compile(r"(?<!\S)q!\s*\Z")  # left by the editor that the files were saved from
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 def coha_runs(file: CorpusFile, options: ReadOptions) -> Iterator[Run]:
     layout = _layout(file, options)
     name = COHA_NAME.fullmatch(file.stem)
-    head = Heading(file.label, file.id, None, {})
-    for block in file.line_blocks(BLOCK // 8) if layout else _word_blocks(file):
+    is_one_text = bool(name and name[3])  # newer releases put a year's texts in one file
+    head = Heading(file.label, file.id, None, {}, file.id)
+    for number, content in _contents(file, layout):
+        if number and not is_one_text and head.id != f"{file.id}#{number}":
+            former_id = file.id if layout and layout.width == 4 else f"{file.id}#{number}"
+            head = Heading(f"{file.label}, text {number}", f"{file.id}#{number}", None, {}, former_id)
+        if content:
+            yield head, content, False
+
+
+def has_text_ids(head: str) -> bool:
+    """Whether token lines start with a number that many of them share: that of their text."""
+    numbers = _NUMBERED_ROW.findall(head)
+    repeats = sum(number == previous for previous, number in pairwise(numbers))
+    return 2 * len(numbers) > head.count("\n") and 2 * repeats >= len(numbers) > 0
+
+
+def _contents(file: CorpusFile, layout: Layout | None) -> Iterator[tuple[str, Tagged | str]]:
+    """Stretches of text or tokens, each with the number of the text that it starts or belongs to, if it says."""
+    by_column = layout is not None and layout.word > 0 and has_text_ids(file.head)
+    for block in file.line_blocks(BLOCK // 2) if layout else _word_blocks(file):
         pieces = ["", *_MARK_LINE.split("\n" + block)]
         for mark, lines in zip(pieces[::2], pieces[1::2], strict=True):
-            # Newer releases put a year's texts in one file.
-            if mark and not (name and name[3]):
-                head = Heading(f"{file.label}, text {mark}", f"{file.id}#{mark}", None, {})
             if layout is None:
-                if text := _without_markup(lines[1:]).lstrip(" \n" if mark else ""):
-                    yield head, text, False
-            elif rows := lines.partition("\n")[2].strip("\n"):
-                yield head, layout.tagged(_cells(rows + "\n", layout)), False
+                yield mark, _without_markup(lines[1:]).lstrip(" \n" if mark else "")
+                continue
+            rows = lines.partition("\n")[2].strip("\n")
+            cells = _cells(rows + "\n", layout) if rows else []
+            if not by_column:
+                yield mark, layout.tagged(cells) if cells else ""
+                continue
+            start = 0
+            for number, same in groupby(cells[:: layout.width]):
+                end = start + len(list(same)) * layout.width
+                if number.isdigit():  # else it is the header, or a stray line
+                    yield number, layout.tagged(cells[start:end])
+                start = end
 
 
 def _word_blocks(file: CorpusFile) -> Iterator[str]:
@@ -58,6 +86,8 @@ def _layout(file: CorpusFile, options: ReadOptions) -> Layout | None:
 def _without_markup(text: str) -> str:
     for mark in _PARAGRAPH_MARKS:
         text = text.replace(mark, "\n\n")
+    if "q!" in text:
+        text = _CLOSING.sub("", text)
     if "<" in text or "**" in text or "@@" in text:
         text = _REMOVED.sub("", text)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\xa0", ""), text)
@@ -65,7 +95,7 @@ def _without_markup(text: str) -> str:
 
 def _cells(lines: str, layout: Layout) -> list[str]:
     cells = token_cells(lines, layout.width)
-    if "<" not in lines and "&" not in lines and "//" not in lines and "**" not in lines:
+    if not any(mark in lines for mark in ("<", "&", "//", "**", "q!")):
         return cells
     cells[layout.word :: layout.width] = [
         form if form.isalpha() or len(form) < 2 else _without_markup(form + " ").removesuffix(" ")

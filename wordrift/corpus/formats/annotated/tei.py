@@ -2,48 +2,35 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html.entities import html5
-from itertools import pairwise
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from wordrift.corpus import limits
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.annotated.assembly import Heading, Run, Tagged
+from wordrift.corpus.formats.annotated.assembly import Heading, Run
 from wordrift.corpus.formats.annotated.tei_header import facts, first_publication
-from wordrift.corpus.text.words import word_spans
+from wordrift.corpus.formats.annotated.tei_speakers import Speakers
+from wordrift.corpus.formats.annotated.tei_text import ALTERNATIVES, JOIN, chosen, collapse, gap_text
+from wordrift.corpus.formats.annotated.tei_tokens import ROW, Rows, Tokens, row_tokens
 from wordrift.errors import CorpusError
 
 _ROOTS = {"TEI", "TEI.2"}
 _HEADERS = {"teiHeader", "standOff"}
 # The editor's words, the page's furniture, and what the author struck out.
-_LEFT_OUT = {
-    "note",
-    "fw",
-    "del",
-    "desc",
-    "figDesc",
-    "rdg",
-    "speaker",
-    "facsimile",
-    "sourceDoc",
-    "binaryObject",
-}
-_ALTERNATIVES = {"reg", "sic", "expan"}  # within a <choice>
+_LEFT_OUT = set("note fw del desc figDesc rdg listApp speaker facsimile sourceDoc binaryObject linkGrp".split())
 _BLOCKS = {
-    *("text", "front", "body", "back", "div", "p", "ab", "head", "lg", "sp", "stage", "u", "item", "cell"),
+    *("s", "text", "front", "body", "back", "div", "p", "ab", "head", "lg", "sp", "stage", "u", "item", "cell"),
     *("opener", "closer", "salute", "signed", "dateline", "trailer", "byline", "titlePart", "docImprint"),
     *(f"div{level}" for level in range(8)),
 }
 _BREAKS = {"lb", "pb", "cb"}
 _SPACED = {
-    *("l", "gap", "space", "label", "addrLine", "castItem", "roleDesc", "bibl", "epigraph", "argument"),
+    *("l", "space", "label", "addrLine", "castItem", "roleDesc", "bibl", "epigraph", "argument"),
     *("docAuthor", "docDate", "docEdition"),
 }
 _TOKENS = {"w", "pc"}
-_JOIN = "\ufffe"  # XML cannot hold it, so it can mark a break inside a word
-_JOINED = re.compile(rf"(?:(?<=[-‐¬⸗\xad])(\s*)|\s*){_JOIN}[\s{_JOIN}]*")
-_BROKEN = re.compile(r"([-‐¬⸗\xad])(?<=\w.)[ \t]*\n\s*")
 
 
 def tei_runs(file: CorpusFile) -> Iterator[Run]:
@@ -51,13 +38,14 @@ def tei_runs(file: CorpusFile) -> Iterator[Run]:
     unparsed = 0
     try:
         for number, block in enumerate(file.blocks()):
-            reader.parser.Parse(block if number else block.lstrip(), False)
+            reader.feed(block if number else block.lstrip())
             unparsed = 0 if reader.runs else unparsed + len(block)
             if unparsed > limits.RECORD_CHARACTERS:
                 raise limits.too_long(file.label)
             yield from reader.runs
             reader.runs.clear()
         reader.parser.Parse("", True)
+        reader.emit_tokens()
     except expat.ExpatError as error:
         problem = expat.ErrorString(error.code)
         raise CorpusError(f"{file.label}, line {error.lineno}: it is not well-formed XML ({problem}).") from None
@@ -65,30 +53,40 @@ def tei_runs(file: CorpusFile) -> Iterator[Run]:
 
 
 class _Reader:
-    """Collects a header as a tree, and the text as runs: a paragraph or a sentence each."""
+    """Collects a header as a tree, and the text as runs. Each utterance that names its speaker is a document."""
 
     def __init__(self, file: CorpusFile) -> None:
         self.runs: list[Run] = []
         self._file = file
         self._open: list[str] = []
-        self._head: Heading | None = None
         self._id: str | None = None
         self._header = Element("header")
+        self._text_head: Heading | None = None  # of the <text>
+        self._head: Heading | None = None  # of what is being read: the text, or an utterance in it
+        self._stretches = 0  # utterances, and what lies between them
+        self._speakers = Speakers(file.location)
+        self._is_parlamint = False
         self._tree: TreeBuilder | None = None
-        self._aside = 0  # the depth of the header or left-out element that is open
-        self._in_sentence = False
+        self._aside = 0  # the depth of the header, left-out element or set of alternatives that is open
+        self._in_sentence = self._has_sentences = False
         self._text: list[str] = []  # since the last token or run
+        self._rows, self._tokens = Rows(), Tokens()
         self._word: dict[str, str] | None = None
-        self._forms: list[str] = []
-        self._spaces: list[str] = []
-        self._lemmas: list[str | None] = []
-        self._tags: list[str | None] = []
         self._word_depth = 0
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
         self.parser.SkippedEntityHandler = self._named_character
         self.parser.EntityDeclHandler = self._check_entity
         self._read_text()
+
+    def feed(self, xml: str) -> None:
+        self.parser.Parse(self._rows.take_out(xml), False)
+        self.emit_tokens()
+
+    def emit_tokens(self) -> None:
+        if (tagged := self._tokens.take_ended()) and self._head:
+            self.runs.append((self._head, tagged, self._has_sentences))
+        self._has_sentences = False
 
     def _read_text(self) -> None:
         self._aside, self._tree = 0, None
@@ -104,8 +102,8 @@ class _Reader:
 
     def _named_character(self, name: str, is_parameter: bool) -> None:
         """Older files take &eacute; and the like from a DTD."""
-        if not is_parameter and (write := self.parser.CharacterDataHandler):
-            write(html5.get(f"{name};", " "))
+        if not is_parameter:
+            self._write(html5.get(f"{name};", " "))
 
     def _check_entity(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
         if value and (len(value) > 1000 or re.search(r"&(?!#|amp;|lt;|gt;|quot;|apos;)\w", value)):
@@ -117,105 +115,139 @@ class _Reader:
             raise limits.too_deep(self._file.label)
         if self._tree:
             self._tree.start(name.rpartition(":")[2], attributes)
+        elif name == ROW:
+            self._rows.pop(attributes)
 
     def _end_aside(self, name: str) -> None:
         element = self._tree.end(name.rpartition(":")[2]) if self._tree else None
-        if len(self._open) == self._aside:
-            if element is not None:
-                self._header.append(element)
-            self._read_text()
+        is_outermost = len(self._open) == self._aside
         self._open.pop()
+        if not is_outermost:
+            return
+        self._read_text()
+        if element is not None and element.tag in ALTERNATIVES:
+            for reading in chosen(element):
+                self._replay(reading)
+        elif element is not None:
+            self._header.append(element)
+            self._speakers.add_header(element)
+
+    def _replay(self, element: Element) -> None:
+        """Reads an element as if the parser had just met it."""
+        parser = self.parser
+        assert parser.StartElementHandler and parser.EndElementHandler
+        parser.StartElementHandler(element.tag, element.attrib)  # type: ignore[call-arg, arg-type]
+        self._write(element.text)
+        for child in element:
+            self._replay(child)
+            self._write(child.tail)
+        parser.EndElementHandler(element.tag)
+
+    def _write(self, text: str | None) -> None:
+        if text and (write := self.parser.CharacterDataHandler):
+            write(text)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if ":" in name:
             name = name.rpartition(":")[2]
         self._open.append(name)
-        depth = len(self._open)
-        if depth > limits.NESTING:
+        if len(self._open) > limits.NESTING:
             raise limits.too_deep(self._file.label)
-        if name in _TOKENS:
-            if self._word is None:
-                if self._text:
-                    self._between_tokens()
-                self._word, self._word_depth = attributes, depth
-            elif "lemma" not in self._word:  # a contraction takes its first word's lemma
-                self._word = attributes | self._word
-        elif name in _BLOCKS or name == "s":
+        if name == ROW:
+            self._read_row(self._rows.pop(attributes))
+        elif name in _BLOCKS or (name == "seg" and self._is_parlamint):
             self._flush(name)
             self._in_sentence |= name == "s"
-            if name == "text" and self._head is None:
-                self._head = self._heading()
+            if name == "text" and self._text_head is None:
+                self._head = self._text_head = self._heading()
+            elif name == "u" and attributes.get("who"):
+                self._start_stretch(attributes)
+        elif name in _TOKENS:
+            self._start_token(name, attributes)
         elif name in _BREAKS:
-            self._text.append(_JOIN if attributes.get("break") == "no" else "\n")
+            self._text.append(JOIN if attributes.get("break") == "no" else "\n")
         elif name in _SPACED:
             self._text.append(" ")
-        elif name in _LEFT_OUT or (name in _ALTERNATIVES and self._open[-2:-1] == ["choice"]):
+        elif name == "gap":
+            self._text.append(gap_text(attributes))
+        elif name in _LEFT_OUT:
             self._read_aside(None)
-        elif name in _HEADERS:
+        elif name in _HEADERS or name in ALTERNATIVES:
             tree = TreeBuilder()
             tree.start(name, attributes)
             self._read_aside(tree)
         elif name in _ROOTS:
-            self._flush(name)
-            self._head, self._header = None, Element("header")
-            self._id = attributes.get("xml:id") or attributes.get("id") or (self._file.id if depth == 1 else None)
+            self._start_root(attributes)
 
     def _end(self, _: str) -> None:
         if self._word is not None and len(self._open) == self._word_depth:
-            word, self._word = self._word, None
-            form = "".join(self._text)
-            self._text.clear()
-            self._forms.append(form if form.isalpha() else _collapse(form))
-            join = word.get("join")
-            self._spaces.append("" if join and join in ("right", "both") else " ")
-            self._lemmas.append(word.get("lemma"))
-            self._tags.append(word.get("pos") or word.get("type"))
-            if join and join in ("left", "both") and len(self._spaces) > 1:
-                self._spaces[-2] = ""
+            self._tokens.add(self._take_text(), self._word)
+            self._word = None
         name = self._open.pop()
-        if name in _BLOCKS or name == "s":
+        if name in _BLOCKS:
             self._flush(name)
             self._in_sentence &= name != "s"
+            if name == "u" and self._stretches:
+                self._start_stretch(None)
+
+    def _start_root(self, attributes: dict[str, str]) -> None:
+        self._flush("TEI")
+        self.emit_tokens()
+        self._head = self._text_head = None
+        self._header, self._stretches = Element("header"), 0
+        self._id = attributes.get("xml:id") or attributes.get("id") or (self._file.id if len(self._open) == 1 else None)
+        self._is_parlamint = "ParlaMint" in (self._id or "")
 
     def _heading(self) -> Heading:
         alone = len(self._open) <= 2
         source = self._file.label if alone else f"{self._file.label}, line {self.parser.CurrentLineNumber}"
-        return Heading(source, self._id, first_publication(self._header), facts(self._header))
+        return Heading(source, self._id, first_publication(self._header), facts(self._header), self._id)
 
-    def _between_tokens(self) -> None:
-        """Text outside any token keeps its words, with no lemma or tag."""
+    def _start_stretch(self, utterance: dict[str, str] | None) -> None:
+        """Starts the document of an utterance, or of the text after one."""
+        self.emit_tokens()
+        if (text := self._text_head) is None:
+            return
+        self._stretches += 1
+        self._head = replace(text, id=text.id and f"{text.id}#{self._stretches}")
+        if utterance:
+            self._head.id = utterance.get("xml:id") or self._head.id
+            self._head.metadata = text.metadata | self._speakers.metadata(utterance, text.date)
+
+    def _start_token(self, name: str, attributes: dict[str, str]) -> None:
+        if self._word is not None:
+            if "lemma" not in self._word:  # a contraction takes its first word's lemma
+                self._word = attributes | self._word
+        elif name == "w" or not (self._text and self._text[-1][-1:].isalpha()):  # else it is part of untagged text
+            self._between_tokens()
+            self._word, self._word_depth = attributes, len(self._open)
+
+    def _read_row(self, row: str) -> None:
+        if self._word is not None:
+            for attributes, form in row_tokens(row):
+                self._start_token("w", attributes)
+                self._text.append(form)
+        elif row:
+            self._between_tokens()
+            self._tokens.add_row(row)
+
+    def _take_text(self) -> str:
         text = "".join(self._text)
         self._text.clear()
-        if not text or text.isspace():
-            return
-        text = _collapse(text)
-        edges = [0, *(edge for span in word_spans(text) for edge in span), len(text)]
-        forms = [text[start:end] for start, end in pairwise(edges)]
-        self._forms += forms
-        self._spaces += [""] * (len(forms) - 1) + [" "]
-        self._lemmas += [None] * len(forms)
-        self._tags += [None] * len(forms)
+        return "" if not text or text.isspace() else collapse(text)
+
+    def _between_tokens(self) -> None:
+        if self._text and (text := self._take_text()):
+            self._tokens.add_untagged(text)
 
     def _flush(self, name: str) -> None:
         ending = " " if name == "s" else "\n\n"
-        content: Tagged | str
-        if self._forms:
+        if self._tokens.is_open:
             self._between_tokens()
-            self._spaces[-1] = ending
-            content = Tagged(self._forms, self._spaces, self._lemmas, self._tags)
-            self._forms, self._spaces, self._lemmas, self._tags = [], [], [], []
-        else:
-            text = _collapse("".join(self._text))
-            self._text.clear()
-            content = text and text + ending
-        if content and self._head:
-            self.runs.append((self._head, content, self._in_sentence))
-
-
-def _collapse(text: str) -> str:
-    """Without the file's indentation. A line's end stays only after a hyphen, where it may break a word."""
-    if _JOIN in text:
-        text = _JOINED.sub(lambda joined: "" if joined[1] is None else "\n", text)
-    if "\n" in text and _BROKEN.search(text):
-        return " ".join(_BROKEN.sub(rf"\1{_JOIN}", text).split()).replace(_JOIN, "\n")
-    return " ".join(text.split())
+            self._tokens.end(ending)
+            self._has_sentences |= self._in_sentence
+        elif self._text and (text := self._take_text()):
+            self.emit_tokens()
+            # Outside its utterances, a sitting has only the transcribers' headings.
+            if self._head and (not self._is_parlamint or "u" in self._open or "speaker" in self._head.metadata):
+                self.runs.append((self._head, text + ending, self._in_sentence))
