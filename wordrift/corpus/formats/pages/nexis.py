@@ -55,7 +55,7 @@ def articles(text: str) -> Iterator[Article]:
 def _numbered_article(article: str) -> Article:
     """The publication, date and edition are centred. The headline, fields and text follow."""
     paragraphs = [paragraph.strip("\n") for paragraph in _BLANK_LINE.split(article) if paragraph.strip()]
-    dates = (next(filter(None, map(_date, paragraph.split("\n"))), None) for paragraph in paragraphs[:5])
+    dates = map(_issue_date, paragraphs[:5])
     place, date = next(((place, date) for place, date in enumerate(dates) if date), (0, None))
     metadata = {"publication": paragraphs[place - 1]} if place else {}
     texts: list[str] = []
@@ -76,6 +76,12 @@ def _numbered_article(article: str) -> Article:
             has_body = has_fields or bool(texts)
             texts.append(paragraph.strip())
     return _article(date, texts, metadata)
+
+
+def _issue_date(paragraph: str) -> Date | None:
+    """A headline too may start with a month and year, but it is not centred."""
+    date = next(filter(None, map(_date, paragraph.split("\n"))), None)
+    return date if date and (date.precision == "day" or paragraph.startswith(_CENTRED)) else None
 
 
 def _closed_article(article: str) -> Article:
