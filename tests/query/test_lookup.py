@@ -149,3 +149,42 @@ def test_lemma_never_drops_the_word_itself(quick_build, tmp_path):
     index = quick_build([{"year": 1900, "text": "A meeting, two meetings. Mr. Speaker, we meet."}], tmp_path / "i")
     assert [usage.form for usage in index.usages("meeting", lemma=True)] == ["meeting", "meetings"]
     assert [usage.form for usage in index.usages("Mr. Speaker")] == ["Mr. Speaker"]
+
+
+@pytest.fixture(scope="module")
+def typed(quick_build, tmp_path_factory):
+    text = "The tide, a tidal #tide. Tides cost $5 or 5 pence. We meet at a meeting. Kindness! 汽《き》車 yᵉ"
+    old = Document("old", Date.years(1800, 1800), "#ebb ebb", tokens=[Token(1, 4), Token(5, 8)])
+    return quick_build([{"year": 1900, "text": text}, old], tmp_path_factory.mktemp("typed"))
+
+
+@pytest.mark.parametrize(
+    ("query", "forms"),
+    [
+        ("tid*", ["Tides", "tidal", "tide"]),
+        ("*ness", ["Kindness"]),
+        ("a t*l", ["a tidal"]),
+        ("tide*,tide,Tide", ["Tides", "tide"]),
+        ("tide|pence", ["pence", "tide"]),
+        ("#tide", ["#tide"]),
+        ("#ebb", ["ebb"]),  # as format 1 divided it
+        ("$5", ["5"]),
+        ("tide?", []),
+        ("the+tide", []),
+        ('"the tide"', ["The tide"]),
+        ("汽車", ["汽《き》車"]),
+        ("ye", ["yᵉ"]),
+    ],
+)
+def test_no_character_of_a_query_is_lost(typed, query, forms):
+    assert sorted(usage.form for usage in typed.usages(query)) == forms
+
+
+def test_an_absent_variant_is_named(typed):
+    assert typed.usages("tide,zzzq").notes == ['"zzzq" is not in the index.']
+    with pytest.raises(UnknownWordError):
+        typed.usages("zzz*")
+
+
+def test_a_lemma_means_the_same_without_its_plural(typed):
+    assert [usage.form for usage in typed.usages("meeting", lemma=True)] == ["meeting"]

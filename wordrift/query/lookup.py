@@ -1,34 +1,40 @@
-"""From what a user types to its usages: a word, a lemma, spelling variants, or a phrase."""
+"""From what a user types to its usages: a word, a lemma, spelling variants, a wildcard or a phrase."""
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
 from wordrift.compute.arrays import next_at_least
-from wordrift.corpus.text.words import word_key, word_spans
+from wordrift.corpus.text.markup import may_hold_markup, without_markup
+from wordrift.corpus.text.words import format_1_key, word_key
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
 from wordrift.query.flags import flags
 from wordrift.query.scope import Scope
 from wordrift.query.tags import tag_test
+from wordrift.query.wording import WILDCARD, Wording, variants, wildcard_test
 from wordrift.store.reading.by_word import FormTest, usages_of
 from wordrift.store.reading.ranges import UsageRanges
 
-_MOST_WORDS = 32
+_MOST_MATCHES = 20_000  # words that fit one wildcard
+_WIDEST_JOINT, _WIDEST_RUBY = 16, 80  # characters between the words of a phrase
 
 
 def find(scope: Scope, query: str) -> UsageRanges:
     """The usages within the scope, which may be none. A word that the index lacks is an error."""
-    variants = _variants(scope, query)
-    hits = UsageRanges.join(scope.snapshot, [_phrase(scope, words, query) for words in variants])
-    if len(variants) > 1 and (scope.lemma or any(len(words) > 1 for words in variants)):
-        usages = hits.all()  # variants may overlap
+    wordings = [wording for each in _variants(scope, query).values() for wording in each]
+    hits = UsageRanges.join(scope.snapshot, [_phrase(scope, wording) for wording in wordings])
+    plain_keys = {word_key(each.words[0]) for each in wordings if each.marks == ("", "")}
+    may_overlap = scope.lemma or WILDCARD in query or len(plain_keys) < len(wordings)
+    if len(wordings) > 1 and may_overlap and hits.total:
+        usages = hits.all()
         hits = UsageRanges.of(usages[np.unique(usages.rows, return_index=True)[1]])
-    if not hits.total:
-        _explain_absence(scope, query, variants)
+    if not hits.total and all(_unknown_words(scope, wording) for wording in wordings):
+        word = _unknown_words(scope, wordings[0])[0]
+        near = ", ".join(f'"{spelling}"' for spelling in scope.vocabulary.near_spellings(word_key(word)))
+        raise UnknownWordError(f'"{word}" is not in the index.' + (f" Did you mean {near}?" if near else ""))
     return refine(scope, hits)
 
 
@@ -64,7 +70,13 @@ def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
 def coverage_notes(scope: Scope, query: str) -> list[str]:
     """What an answer about this word does not count."""
     notes, listed = [], scope.snapshot.settings.words
-    if listed is not None and not all(word_key(variant.strip()) in listed for variant in query.split(",")):
+    typed = _variants(scope, query)
+    for variant, wordings in typed.items():
+        if all(_unknown_words(scope, wording) for wording in wordings):
+            notes.append(f'"{variant}" is not in the index.')
+        elif wordings[0].has_outer_marks:
+            notes.append(f'Only usages with the punctuation of "{variant}" are counted.')
+    if listed is not None and not all(word_key(variant) in listed for variant in typed):
         notes.append(f'This index holds only sentences with its --words, so usages of "{query}" may be missing.')
     if scope.exclude_names:
         hits = find(replace(scope, exclude_names=False), query)
@@ -76,50 +88,46 @@ def coverage_notes(scope: Scope, query: str) -> list[str]:
     return notes
 
 
-def _variants(scope: Scope, query: str) -> list[list[str]]:
-    """For each variant, its words as typed."""
-    variants = {}
-    # "1,000" is a word, and a tagged corpus may have any token as one.
-    for variant in [query.strip()] if _is_known(scope, query.strip()) else map(str.strip, query.split(",")):
-        whole = _is_known(scope, variant)
-        words = [variant] if whole else [variant[a:b] for a, b in word_spans(variant[:2000], scope.language)]
-        if words:
-            variants[tuple(words if scope.case_sensitive else map(word_key, words))] = words
-    if not variants:
-        raise UnknownWordError(f'"{query}" holds no word. Punctuation and symbols are not indexed.')
-    if sum(map(len, variants)) > _MOST_WORDS:
-        raise QueryError(f"A query may have {_MOST_WORDS} words at most. To find a sentence, use `search`.")
-    return list(variants.values())
+def _variants(scope: Scope, query: str) -> dict[str, list[Wording]]:
+    return variants(query, scope.language, partial(_is_known, scope))
 
 
 def _is_known(scope: Scope, word: str) -> bool:
-    return word_key(word) in scope.vocabulary
+    return word_key(word) in scope.vocabulary or format_1_key(word) in scope.vocabulary
 
 
-def _explain_absence(scope: Scope, query: str, variants: list[list[str]]) -> None:
+def _unknown_words(scope: Scope, wording: Wording) -> list[str]:
+    return [word for word in wording.words if not any(key in scope.vocabulary for key in _keys(scope, word)[0])]
+
+
+def _is_wildcard(scope: Scope, typed: str) -> bool:
+    return WILDCARD in typed and not _is_known(scope, typed)
+
+
+def _keys(scope: Scope, typed: str) -> tuple[list[str], set[str]]:
+    """The words of the vocabulary that a typed word stands for, and with --lemma its lemmas."""
     vocabulary = scope.vocabulary
-
-    def known(word: str) -> bool:
-        lemmas = vocabulary.lemmas_of(word_key(word)) if scope.lemma else ()
-        return _is_known(scope, word) or any(map(vocabulary.forms_of, lemmas))
-
-    if not any(all(map(known, words)) for words in variants):
-        word = next(word for word in variants[0] if not known(word))
-        near = ", ".join(f'"{spelling}"' for spelling in vocabulary.near_spellings(word_key(word)))
-        raise UnknownWordError(f'"{word}" is not in the index.' + (f" Did you mean {near}?" if near else ""))
+    if _is_wildcard(scope, typed):
+        pattern = word_key(typed)
+        keys = set(filter(wildcard_test(pattern), vocabulary.starting_with(pattern.partition(WILDCARD)[0])))
+        if len(keys) > _MOST_MATCHES:
+            raise QueryError(f'"{typed}" fits {len(keys):,} words; the limit is {_MOST_MATCHES:,}. Add letters.')
+    else:
+        keys = {word_key(typed), format_1_key(typed)}
+    lemmas = {lemma for key in keys for lemma in vocabulary.lemmas_of(key)} if scope.lemma else set()
+    return sorted(keys.union(*map(vocabulary.forms_of, lemmas))), lemmas
 
 
 def _word(scope: Scope, typed: str, *, is_head: bool) -> UsageRanges:
-    key, vocabulary = word_key(typed), scope.vocabulary
-    words = [key]
+    words, lemmas = _keys(scope, typed)
     tests: list[FormTest] = []
     if scope.lemma:
-        lemmas = vocabulary.lemmas_of(key)
-        # "meeting" is the lemma of "meetings", although the dictionary takes it for a form of "meet".
-        words = sorted({key, *(form for lemma in lemmas for form in vocabulary.forms_of(lemma))})
         # An untagged form is here because the dictionary says so.
-        tests.append(lambda form: form.lemma in {"", *lemmas})
-    if scope.case_sensitive:
+        tests.append(lambda form: not form.lemma or form.lemma in lemmas)
+    if scope.case_sensitive and _is_wildcard(scope, typed):
+        fits = wildcard_test(typed)
+        tests.append(lambda form: bool(fits(form.written)))
+    elif scope.case_sensitive:
         tests.append(lambda form: _same_case(form.written, typed))
     hits = usages_of(scope.snapshot, scope.timeline.selection, words, tests)
     if scope.pos and is_head:
@@ -130,31 +138,49 @@ def _word(scope: Scope, typed: str, *, is_head: bool) -> UsageRanges:
 def _same_case(form: str, typed: str) -> bool:
     if word_key(form) != word_key(typed):  # another inflection
         return (form[0].isupper(), form.isupper()) == (typed[0].isupper(), typed.isupper())
-    return _capitals(form) == _capitals(typed)
+    return _capitals(without_markup(form).text) == _capitals(typed)
 
 
 def _capitals(text: str) -> list[bool]:
     return [letter.isupper() for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
 
 
-def _phrase(scope: Scope, words: list[str], query: str) -> UsageRanges:
+def _phrase(scope: Scope, wording: Wording) -> UsageRanges:
+    words, marks = wording
     each = [_word(scope, word, is_head=place == len(words) - 1) for place, word in enumerate(words)]
-    if len(each) == 1:
+    if len(each) == 1 and not wording.has_outer_marks:
         return each[0]
+    if not all(hits.total for hits in each):
+        return UsageRanges.join(scope.snapshot, [])
+    widest = _WIDEST_JOINT if "".join(words).isascii() else _WIDEST_RUBY
     phrase = each[0].all()
-    for hits, (before, after) in zip(each[1:], pairwise(words), strict=True):
-        typed = re.search(rf"{re.escape(before)}(\W*){re.escape(after)}", query)
-        joints = {"", typed[1].strip() if typed else ""}  # blanks, or the punctuation of "Mr. Speaker"
+    for hits, mark in zip(each[1:], marks[1:], strict=False):
+        joints = {mark, mark.removeprefix(".")}  # "Mr. Speaker" is also written without its stop
         following = hits.all()
-        if not len(phrase) or not len(following):
+        if not len(phrase):
             return UsageRanges.join(scope.snapshot, [])
         keys = following.positions(following.starts)
         ends = phrase.positions(phrase.ends)
         nearest = next_at_least(keys, ends)
         gaps = keys[nearest] - ends
-        close = (gaps >= 0) & (gaps <= 16)
+        close = (gaps >= 0) & (gaps <= widest)
         phrase, following = phrase[close], following[nearest[close]]
         between = zip(phrase.sentences, phrase.ends.tolist(), following.starts.tolist(), strict=True)
-        adjacent = np.array([text[a:b].strip() in joints for text, a, b in between], bool)
+        adjacent = np.array([_is_joint(text, start, end, joints) for text, start, end in between], bool)
         phrase = phrase.extended_by(following)[adjacent]
+    if wording.has_outer_marks and len(phrase):
+        places = zip(phrase.sentences, phrase.starts.tolist(), phrase.ends.tolist(), strict=True)
+        fitting = [
+            text[:start].rstrip().endswith(marks[0]) and text[end:].lstrip().startswith(marks[-1])
+            for text, start, end in places
+        ]
+        phrase = phrase[np.array(fitting, bool)]
     return UsageRanges.of(phrase)
+
+
+def _is_joint(text: str, start: int, end: int, joints: set[str]) -> bool:
+    between = text[start:end].strip()
+    if between in joints:
+        return True
+    # Ruby is known by the character before it.
+    return may_hold_markup(between) and without_markup(text[start - 1 : end]).text[1:].strip() in joints

@@ -24,3 +24,8 @@ def lemma_of(word: str, language: str) -> str:
     """The lower-case lemma of a word's key; the word itself in a language without a dictionary."""
     lemmatize = _lemmatizer(language)
     return str(lemmatize(word, language)).lower() if lemmatize and word else word
+
+
+def is_noun_in_ing(word: str, language: str) -> bool:
+    """Whether the dictionary has its plural. It takes "meeting" for a form of "meet", but "meetings" for a noun."""
+    return word.endswith("ing") and lemma_of(word + "s", language) == word

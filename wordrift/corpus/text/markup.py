@@ -39,7 +39,7 @@ _FOOTNOTE = re.compile(r"[\d*†]|<a\b")
 
 
 def may_hold_markup(text: str) -> bool:
-    return "<" in text or "&" in text or "\x1b" in text or "《" in text or "［" in text or "\ufff9" in text
+    return "<" in text or "&" in text or "\x1b" in text or "《" in text or "［" in text or "\ufffa" in text
 
 
 def without_markup(text: str) -> Rewrite:

@@ -2,7 +2,7 @@
 
 import difflib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Ints
 from wordrift.compute.strings import Strings
-from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.lemmas import is_noun_in_ing, lemma_of
 from wordrift.store.cache import cached
 from wordrift.store.snapshot import Snapshot
 
@@ -47,8 +47,14 @@ class Vocabulary:
         number = bisect_left(self.words, word)
         return int(self.counts[number]) if number < len(self.words) and self.words[number] == word else 0
 
+    def starting_with(self, prefix: str) -> Iterator[str]:
+        return map(self.words.__getitem__, range(*self._bounds(prefix)))
+
+    def _bounds(self, prefix: str) -> tuple[int, int]:
+        return bisect_left(self.words, prefix), bisect_left(self.words, prefix + "\U0010ffff")
+
     def complete(self, prefix: str, limit: int) -> list[tuple[str, int]]:
-        first, stop = bisect_left(self.words, prefix), bisect_left(self.words, prefix + "\U0010ffff")
+        first, stop = self._bounds(prefix)
         best = first + np.argsort(-self.counts[first:stop], kind="stable")[:limit]
         return [(self.words[number], int(self.counts[number])) for number in best]
 
@@ -57,15 +63,22 @@ class Vocabulary:
         return difflib.get_close_matches(word[:64], common, 5, 0.75)
 
     def lemmas_of(self, word: str) -> set[str]:
-        """The word itself if it is a lemma of the corpus; otherwise the lemmas that it is a form of."""
-        if self.forms_of(word):
+        """By the corpus's own lemmas if it has any. Otherwise by the dictionary, whatever the corpus holds."""
+        if any(word in self._given_lemmas(form) for form in self.forms_of(word)):
             return {word}
-        lemmas = set()
+        given = self._given_lemmas(word)
+        if given and "" not in given:
+            return given
+        is_own_lemma = is_noun_in_ing(word, self._snapshot.settings.language)
+        return (given - {""}) | ({word} if is_own_lemma else {word, self.guess(word)})
+
+    def _given_lemmas(self, word: str) -> set[str]:
+        """With "" if some of its usages have none."""
+        lemmas: set[str] = set()
         for segment in self._snapshot.segments:
             if (number := segment.find(word)) is not None:
-                forms = range(*segment.word_forms[number : number + 2])
-                lemmas |= {lemma or self.guess(word) for lemma in segment.texts("forms", "lemma", forms)}
-        return lemmas or {self.guess(word)}
+                lemmas.update(segment.texts("forms", "lemma", range(*segment.word_forms[number : number + 2])))
+        return lemmas
 
     def forms_of(self, lemma: str) -> list[str]:
         names, words = self.lemmas
