@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import header, row
 
-from wordrift.api.evaluating import evaluate_change
+from wordrift.evaluation.change import evaluate_change
 from wordrift.query.options import CLUSTERERS, METHODS
 
 ENCODERS = {"senses": {"tuning": "senses"}, "plain": {"tuning": "plain"}, "paper": {"recipe": "paper"}}

@@ -5,9 +5,10 @@ import pytest
 from samples import FLIGHT, GEOMETRY
 from scipy import stats
 
-from wordrift.api.evaluating import evaluate_change, evaluate_planted
 from wordrift.corpus.model import Date, Document
 from wordrift.errors import StoreError
+from wordrift.evaluation.change import evaluate_change
+from wordrift.evaluation.planted_change import evaluate_planted
 from wordrift.evaluation.planted_corpus import LATER, plant
 from wordrift.stats.correlation import correlation
 

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordrift.corpus.options import ReadOptions
+from wordrift.encoder.spec import Spec
 from wordrift.encoder.workers import Worker
-from wordrift.errors import ModelError
+from wordrift.errors import ModelError, QueryError
 from wordrift.index import Index
 from wordrift.indexer.dry_run import DryRun
 from wordrift.indexer.request import Observer, Request
+from wordrift.indexer.settings import new_settings
 from wordrift.query.audit import info
+from wordrift.query.reader import Reader
 from wordrift.query.timeline import Timeline
 from wordrift.store.edits import read_edits
 from wordrift.store.snapshot import open_snapshot
@@ -49,6 +52,7 @@ def dry_run(corpus: "Sources", *, periods: str | None = None, progress: bool = T
 
 def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: Any) -> Any:
     """Train an encoder for `build(model=...)`, with the options of `wordrift finetune`."""
+    from wordrift.query.concreteness.capisco.transformer import train_on_files
     from wordrift.training import objectives
 
     read, rest = split_reading(options)
@@ -56,9 +60,8 @@ def finetune(data: "Sources", out: Place, *, progress: bool = True, **options: A
     items: Any = data if single else list(data)  # type: ignore[arg-type]
     rest = {name: value for name, value in rest.items() if value not in (None, ())}
     if rest.get("objective") == "concreteness":
-        from wordrift.api.meaning import finetune_concreteness
-
-        return finetune_concreteness([items] if single else items, out, progress=progress, **rest)
+        with opened_reader(*(rest.pop(name, None) for name in ("index", "language", "model"))) as reader:
+            return train_on_files(reader, [items] if single else items, Path(out), progress=progress, **rest)
     if rest.keys() & {"index", "norms"}:
         raise ModelError("--index and --norms go with --objective concreteness.")
     with closing(Worker()) as worker:
@@ -96,6 +99,23 @@ def compact(index: Place) -> tuple[int, int]:
     from wordrift.indexer import maintain
 
     return maintain.compact(Path(index).expanduser())
+
+
+@contextmanager
+def opened_reader(index: Place | None, language: str | None, model: Place | None) -> Iterator[Reader]:
+    """The index's model and language, unless others are named."""
+    if index is None:
+        settings, _ = new_settings(Request(language=language, model=None if model is None else str(model)))
+        with closing(Worker()) as worker:
+            yield Reader(worker, Spec(settings.model, settings.revision), settings.language)
+        return
+    with Index(index) as opened:
+        reader = Reader.of(opened.scope())
+        if model is not None:
+            raise QueryError("An index has its own model. Give --index or --model, not both.")
+        if language is not None and language.lower()[:2] != reader.language[:2]:
+            raise QueryError(f'{index} is in the language "{reader.language}", not "{language}". Leave out --index.')
+        yield reader
 
 
 def split_reading(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:

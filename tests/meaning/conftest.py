@@ -43,7 +43,7 @@ def warm(monkeypatch, worker):
         def close(self):
             pass
 
-    for module in ("index", "api.meaning"):
+    for module in ("index", "building"):
         monkeypatch.setattr(f"wordrift.{module}.Worker", Borrowed)
 
 

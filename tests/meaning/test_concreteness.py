@@ -6,13 +6,12 @@ from click.testing import CliRunner
 from samples import EVERYDAY, FLIGHT, GEOMETRY
 
 import wordrift
-from wordrift.api.meaning import evaluate_concreteness
 from wordrift.cli import cli
 from wordrift.errors import WordriftError
-from wordrift.evaluation.concreteness import folds_by_lemma
+from wordrift.evaluation.concreteness import evaluate_concreteness, folds_by_lemma
 from wordrift.query.concreteness.capisco import systems
-from wordrift.query.concreteness.capisco.examples import norm_examples, rated_examples
 from wordrift.query.concreteness.capisco.tagging import keeping_tags, tagger_name
+from wordrift.query.concreteness.capisco.transformer import norm_examples, rated_examples
 from wordrift.query.concreteness.items import read_items
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.query.concreteness.probe import context_values

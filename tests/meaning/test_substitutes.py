@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from samples import EVERYDAY, FLIGHT, GEOMETRY
 
-from wordrift.api.meaning import evaluate_substitutes
 from wordrift.corpus.text.sentences import marked
 from wordrift.encoder.masking.mask_jobs import fill_masks
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError, QueryError
+from wordrift.evaluation.substitutes import evaluate_substitutes
 from wordrift.query.substitutes import fused
 from wordrift.query.word_classes import is_word, other_words
 

@@ -4,7 +4,8 @@ from samples import speeches
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.change import methods as change_methods
 from wordrift.query.clusters import methods as cluster_methods
-from wordrift.query.options import CLUSTERERS, METHODS
+from wordrift.query.concreteness.sentences import SCORERS
+from wordrift.query.options import CLUSTERERS, CONCRETENESS_METHODS, METHODS
 
 
 def test_a_changed_word_stands_out_from_a_stable_one(index):
@@ -120,3 +121,4 @@ def test_a_word_from_one_document_a_period_is_said_to_be_untestable(index):
 
 def test_the_help_names_the_methods_of_the_registries():
     assert tuple(change_methods.METHODS) == METHODS and tuple(cluster_methods.CLUSTERERS) == CLUSTERERS
+    assert tuple(SCORERS) == CONCRETENESS_METHODS

@@ -38,7 +38,7 @@ def evaluate() -> None:
 @options.seed
 def change(data: str, **asked: Any) -> Any:
     """Correlate drift with human ratings: DATA is a WUG folder, or a table of words and ratings for --index."""
-    from wordrift.api.evaluating import evaluate_change
+    from wordrift.evaluation.change import evaluate_change
 
     return evaluate_change(data, **asked)
 
@@ -53,7 +53,7 @@ def change(data: str, **asked: Any) -> Any:
 @options.reading
 def planted(corpus: tuple[str, ...], **asked: Any) -> Any:
     """Plant changes in a CORPUS with random dates, and see how many the ranking finds."""
-    from wordrift.api.evaluating import evaluate_planted
+    from wordrift.evaluation.planted_change import evaluate_planted
 
     return evaluate_planted(corpus, **asked)
 
@@ -66,7 +66,7 @@ def planted(corpus: tuple[str, ...], **asked: Any) -> Any:
 @click.option("--seed", default=0, show_default=True, help="Seed for that training.")
 def concreteness(data: str, **asked: Any) -> Any:
     """Compare concreteness with DATA: rated sentences (CONcreTEXT), or literal and figurative ones (MOH-X)."""
-    from wordrift.api.meaning import evaluate_concreteness
+    from wordrift.evaluation.concreteness import evaluate_concreteness
 
     return evaluate_concreteness(data, **asked)
 
@@ -77,6 +77,6 @@ def concreteness(data: str, **asked: Any) -> Any:
 @options.like("concreteness", "source")
 def substitutes(data: str, **asked: Any) -> Any:
     """Compare substitutes with people's: DATA is a folder of SemEval-2007 .preprocessed and .gold files."""
-    from wordrift.api.meaning import evaluate_substitutes
+    from wordrift.evaluation.substitutes import evaluate_substitutes
 
     return evaluate_substitutes(data, **asked)

@@ -11,18 +11,23 @@ from typing import Any
 
 import numpy as np
 
+from wordrift.building import Place
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.wug import Use, wug_rows
+from wordrift.corpus.formats.wug import Use, wug_rows, wug_uses
 from wordrift.errors import CorpusError, QueryError
 from wordrift.evaluation import wug_index
+from wordrift.evaluation.kept_index import indexed
+from wordrift.index import Index
 from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.drift import drifts, rounded
-from wordrift.query.change.methods import Method
+from wordrift.query.change.methods import Method, drift_method
 from wordrift.query.clusters.fit import cluster_hits
 from wordrift.query.clusters.methods import cluster_method
+from wordrift.query.options import MIN_COUNT
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
+from wordrift.questions import QUESTIONS
 from wordrift.stats.correlation import Estimate, correlation, mean
 from wordrift.store.reading.ids import rows_of
 from wordrift.store.reading.ranges import UsageRanges
@@ -68,6 +73,33 @@ class WugGold:
         except (KeyError, ValueError) as error:
             raise CorpusError(f"{paths[0]} needs the columns lemma and change_graded, a number: {error}") from None
         return cls(folder, {lemma: value for lemma, value in change.items() if np.isfinite(value)}, groupings)
+
+
+def evaluate_change(
+    data: Place,
+    *,
+    index: Place | None = None,
+    method: str | None = None,
+    k: int | None = None,
+    periods: str | None = None,
+    lemma: bool = False,
+    min_count: int = MIN_COUNT,
+    seed: int = 0,
+    **building: Any,
+) -> ChangeScores:
+    """`data` is a WUG folder, or a table of words and ratings to look up in `index`."""
+    for name, value in {"k": k, "min_count": min_count}.items():
+        QUESTIONS["drift"].parameters[name].option.check(name, value)
+    measure, path = drift_method(method, k), Path(data)
+    if not path.is_dir():
+        if index is None:
+            raise QueryError("A gold table needs the --index of its corpus.")
+        scope = Index(index).scope(periods=periods, lemma=lemma, seed=seed)
+        return against_table(scope, read_gold_table(path), measure, min_count)
+    uses = list(wug_uses(path))
+    gold = WugGold.read(path, uses)
+    with indexed(list(wug_index.documents(uses, building.get("language") or "en")), index, building) as opened:
+        return against_wug(opened.scope(periods="by:period", seed=seed), uses, gold, measure)
 
 
 def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method) -> ChangeScores:

@@ -1,7 +1,13 @@
 """How well the ranking finds planted change, and how little it finds where there is none."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
+from wordrift.building import Place, split_reading
+from wordrift.corpus.stream import Sources, read
+from wordrift.errors import QueryError
+from wordrift.evaluation.kept_index import indexed
+from wordrift.evaluation.planted_corpus import plant
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.methods import drift_method
 from wordrift.query.change.rank import rank
@@ -25,6 +31,24 @@ class PlantedScores(Result):
     shuffled_below_5_percent: float  # the share of words with p < 0.05 when the dates are shuffled
     shuffled_discoveries: int
     donors: dict[str, str]
+
+
+def evaluate_planted(
+    corpus: Sources,
+    *,
+    index: Place | None = None,
+    size: int = 600_000,
+    targets: int = 30,
+    seed: int = 0,
+    **options: Any,
+) -> PlantedScores:
+    """Give `size` words of a corpus random dates, plant a foreign use in some nouns, index, and rank."""
+    if targets < 1:
+        raise QueryError("--targets must be 1 or more.")
+    reading, building = split_reading(options)
+    planted = plant(read(corpus, reading, lambda _: None), building.get("language") or "en", size, targets, seed)
+    with indexed(planted.documents, index, building) as opened:
+        return score_planted(opened.scope(seed=seed), planted.donors)
 
 
 def score_planted(scope: Scope, donors: dict[str, str]) -> PlantedScores:

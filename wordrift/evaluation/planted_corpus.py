@@ -30,15 +30,15 @@ class Planted:
 
 
 def plant(corpus: Iterable[Document], language: str, words: int, targets: int, seed: int) -> Planted:
-    chance = random.Random(seed)
-    documents = _redated_sample(corpus, words, chance)
+    generator = random.Random(seed)
+    documents = _redated_sample(corpus, words, generator)
     nouns = _nouns(documents, language)
     later = {
         noun: [place for place in places if documents[place.document].date == Date.years(LATER, LATER)]
         for noun, places in nouns.items()
     }
     free = sorted(nouns)
-    chance.shuffle(free)
+    generator.shuffle(free)
     donors: dict[str, str] = {}
     swaps: list[tuple[_Place, str]] = []
     while free and len(donors) < targets:
@@ -49,7 +49,7 @@ def plant(corpus: Iterable[Document], language: str, words: int, targets: int, s
         if donor := next(fitting, None):
             free.remove(donor)
             donors[target] = donor
-            swaps += [(place, target) for place in chance.sample(later[donor], needed)]
+            swaps += [(place, target) for place in generator.sample(later[donor], needed)]
     if len(donors) < targets:
         raise CorpusError(
             f"Only {len(donors)} of {targets} changes could be planted. That takes pairs of nouns with "
@@ -61,12 +61,12 @@ def plant(corpus: Iterable[Document], language: str, words: int, targets: int, s
     return Planted(documents, donors)
 
 
-def _redated_sample(corpus: Iterable[Document], words: int, chance: random.Random) -> list[Document]:
+def _redated_sample(corpus: Iterable[Document], words: int, generator: random.Random) -> list[Document]:
     parts: dict[str, list[Document]] = defaultdict(list)
     for part in corpus:
         parts[part.id].append(part)
     names = sorted(parts)
-    chance.shuffle(names)
+    generator.shuffle(names)
     documents: list[Document] = []
     for name in names:
         if words <= 0:
@@ -88,7 +88,8 @@ def _nouns(documents: list[Document], language: str) -> dict[str, list[_Place]]:
         spans = word_spans(document.text, language)
         forms = [document.text[start:end] for start, end in spans]
         for (start, end), form, before, after in zip(spans, forms, ["", *forms], [*forms[1:], ""], strict=False):
-            if len(form) > 3 and form.isalpha() and form.islower() != (language == "de"):
+            has_case_of_noun = not form.islower() if language == "de" else form.islower()
+            if len(form) > 3 and form.isalpha() and has_case_of_noun:
                 places[form].append(_Place(number, start, end))
                 opened[form] += before.lower() in determiners
                 closed[form] += after in closers or document.text[end : end + 1] in ",.;"

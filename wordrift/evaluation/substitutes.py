@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordrift.building import Place, opened_reader
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.corpus.text.marked import Marked
@@ -35,6 +36,18 @@ class SubstituteScores(Result):
     recall_at_10: float
     baseline_precision_at_1: float  # plain mask filling, with the same filters
     ratio: float | None
+
+
+def evaluate_substitutes(
+    data: Place,
+    *,
+    index: Place | None = None,
+    language: str | None = None,
+    model: Place | None = None,
+    source: str | None = None,
+) -> SubstituteScores:
+    with opened_reader(index, language, model) as reader:
+        return score_substitutes(reader, read_instances(Path(data), reader.language), source)
 
 
 def read_instances(data: Path, language: str) -> list[Instance]:

@@ -35,7 +35,9 @@ def documents(uses: Sequence[Use], language: str) -> Iterator[Document]:
         if not left <= start < end <= right <= len(use.context):
             left, right = 0, len(use.context)
         others = [(a, b) for a, b in word_spans(use.context, language) if left <= a and b <= right]
-        spans = [(a, b) for a, b in others if b <= start or a >= end] + [(start, end)] * (start < end)
+        spans = [(a, b) for a, b in others if b <= start or a >= end]
+        if start < end:
+            spans.append((start, end))
         date = Date.years(ordinals[use.grouping], ordinals[use.grouping])._replace(precision="label")
         tokens: list[TokenFields] = [(*span, None, None) for span in sorted(spans)]
         metadata = {"period": use.grouping}

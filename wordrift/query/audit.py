@@ -139,7 +139,8 @@ def _mixes(documents: Documents, timeline: Timeline) -> dict[str, list[Counter[s
 
 def _imbalances(periods: list[PeriodAudit]) -> Iterator[str]:
     def named(chosen: list[PeriodAudit]) -> str:
-        return ", ".join(period.period for period in chosen[:6]) + (f" and {len(chosen) - 6} more" * (len(chosen) > 6))
+        first_few = ", ".join(period.period for period in chosen[:6])
+        return f"{first_few} and {len(chosen) - 6} more" if len(chosen) > 6 else first_few
 
     if len(periods) < 2:
         yield "Fewer than two periods have text, so nothing can be compared. Try other --periods."

@@ -9,7 +9,7 @@ from wordrift.errors import QueryError
 
 MIN_COUNT = 10
 DEFAULT_K = 5
-# The names in the registries of clusters/methods.py and change/methods.py. The first is the default.
+# The names in the registries of clusters/, change/ and concreteness/. The first is the default.
 CLUSTERERS = ("linkage", "kmeans", "affinity", "two-stage-kmeans", "two-stage-affinity")
 SCREENS = ("variation", "variation-by-period", "averaging", "averaging-by-period")
 METHODS = ("default", "matching", "pairwise", "nearest", "prototypes", *SCREENS, *CLUSTERERS)
@@ -39,7 +39,7 @@ class Option:
             return
         flag = f"--{name.replace('_', '-')}"
         if self.choices and value not in self.choices:
-            raise QueryError(f'{flag} is one of {", ".join(self.choices)}, not "{value}".')
+            raise QueryError(f'There is no {name} "{value}". {flag} takes {", ".join(self.choices)}.')
         if self.low is not None and self.high is not None and not self.low <= value <= self.high:
             raise QueryError(f"{flag} must be from {self.low:,} to {self.high:,}.")
         if self.low is not None and value < self.low:

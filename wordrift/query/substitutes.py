@@ -83,8 +83,8 @@ def substitutes(
     for word, score in ranked[wanted]:
         place = near.first.get(word) if near else None
         example = None if near is None or place is None else near.usages[place : place + 1].records(scope.labels)[0]
-        origin = "mask" if example is None else "both" if lemma_of(word, scope.language) in from_model else "index"
-        found.append(Substitute(word, round(score, 4), origin, example))
+        origin = "both" if lemma_of(word, scope.language) in from_model else "index"
+        found.append(Substitute(word, round(score, 4), origin if example else "mask", example))
     return Listing(found, total=len(ranked))
 
 

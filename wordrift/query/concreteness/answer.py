@@ -1,6 +1,5 @@
 """Which concreteness a query asks for: a sentence's, a file's or a word's."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from wordrift.query.concreteness.items import read_items
 from wordrift.query.concreteness.sentences import Method, SentenceConcreteness, score_items, score_sentence
 from wordrift.query.concreteness.words import WordConcreteness, score_word
 from wordrift.query.lookup import find_some
+from wordrift.query.options import File
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
@@ -17,7 +17,7 @@ from wordrift.query.scope import Scope
 Concreteness = WordConcreteness | SentenceConcreteness | Listing[SentenceConcreteness]
 
 
-def concreteness(scope: Scope, query: str | None, items: str | os.PathLike[str] | None, **choices: Any) -> Concreteness:
+def concreteness(scope: Scope, query: str | None, items: File | None, **choices: Any) -> Concreteness:
     """Bad input fails before any norms are fetched. `choices` are those of `Method.of`."""
     if (query is None) == (items is None):
         raise QueryError('Give either a word, "a [marked] sentence", or an --items file.')

@@ -65,13 +65,13 @@ def list_probe(reader: Reader, norms: Norms) -> Probe:
 
 def _in_order(norms: dict[str, Norm]) -> tuple[list[str], Floats]:
     """A sample of words, each beside others of much the same rating, so that context too predicts a rating."""
-    chance = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     words = sorted(word for word in norms if " " not in word) or sorted(norms)
     ratings = np.array([norms[word].rating for word in words], np.float32)
-    chosen = chance.permutation(len(words))[:_LISTED_WORDS]
+    chosen = generator.permutation(len(words))[:_LISTED_WORDS]
     passes = range(min(_MOST_PASSES, _LISTED_WORDS // len(chosen)))
     order = np.concatenate(
-        [chosen[np.argsort(ratings[chosen] + chance.normal(0, _LIST_SPREAD, len(chosen)))] for _ in passes]
+        [chosen[np.argsort(ratings[chosen] + generator.normal(0, _LIST_SPREAD, len(chosen)))] for _ in passes]
     )
     return [words[number] for number in order], ratings[order]
 

@@ -1,7 +1,6 @@
 """Scoring the target words of sentences, by any method, with the reasons."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,9 +16,9 @@ from wordrift.query.concreteness.capisco import systems
 from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.norms.combined import Norms, load_norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
-from wordrift.query.concreteness.probe import blend, context_values, word_values
+from wordrift.query.concreteness.probe import Probe, blend, context_values, word_values
 from wordrift.query.concreteness.probe_evidence import index_probe, list_probe
-from wordrift.query.options import CONCRETENESS_METHODS, Files
+from wordrift.query.options import File, Files
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, Result
 from wordrift.query.substitutes import checked_source, for_sentences
@@ -43,18 +42,18 @@ class Method:
         name: str | None = None,
         norms: Files = (),
         source: str | None = None,
-        vectors: str | os.PathLike[str] | None = None,
-        regressor: str | os.PathLike[str] | None = None,
+        vectors: File | None = None,
+        regressor: File | None = None,
     ) -> "Method":
         name = name or ("transformer" if regressor else "default")
-        if name not in CONCRETENESS_METHODS:
-            raise QueryError(f'There is no method "{name}". Choose from {", ".join(CONCRETENESS_METHODS)}.')
-        if (name == "transformer") != (regressor is not None):
+        if name not in SCORERS:
+            raise QueryError(f'There is no method "{name}". Choose from {", ".join(SCORERS)}.')
+        if SCORERS[name].takes_regressor != (regressor is not None):
             raise QueryError(
                 "--method transformer and --regressor go together. "
                 "`wordrift finetune --objective concreteness` trains a regressor."
             )
-        if vectors and name not in ("norms", "centroids"):
+        if vectors and not SCORERS[name].takes_vectors:
             raise QueryError(f"The method {name} uses no --vectors; norms and centroids do.")
         loaded = load_norms(norms, language) if norms or not regressor else None
         folder, file = (Path(path) if path else None for path in (regressor, vectors))
@@ -130,57 +129,102 @@ def score_items(reader: Reader, items: Sequence[Item], method: Method) -> Listin
         results.notes.append(
             f"In {moved:,} items INDEX misses the target or TEXT lacks it, so the nearest form was scored."
         )
-    for result, score in zip(results, _scores(reader, items, words, method, results), strict=True):
+    batch, scorer = _Batch(reader, items, words, results, method), SCORERS[method.name]
+    if scorer.needs_own_norms:
+        batch.norms.need_own(f"The method {method.name}")
+    for result, score in zip(results, scorer.score(batch), strict=True):
         result.score = round(float(np.clip(score, LOWEST, HIGHEST)), 4)
     return results
 
 
-def _scores(
-    reader: Reader, items: Sequence[Item], words: list[_Words], method: Method, results: Listing[SentenceConcreteness]
-) -> Floats:
-    """Also adds each method's own reasons to `results`."""
-    if method.regressor or not (norms := method.norms):
-        return reader.worker.run(rate_sentences, Path(str(method.regressor)), [i.text for i in items])
-    if method.name in ("default", "stored"):
-        scores, probed, contexts = _by_probe(reader, items, words, norms, method.name)
-        for result, own, context in zip(results, probed, contexts, strict=True):
-            result.probe, result.context = _rounded(own), _rounded(context)
-        return scores
-    norms.need_own(f"The method {method.name}")
-    if method.name in ("target-norm", "sentence-norm"):
-        chosen = [own.norms[own.place : own.place + 1] if method.name == "target-norm" else own.norms for own in words]
-        return np.array([np.nanmean(ratings) if np.isfinite(ratings).any() else norms.mean for ratings in chosen])
-    static = systems.static_vectors(reader, method.vectors)
-    if method.name == "centroids":
-        sentences = [Marked(item.text, item.span) for item in items]
-        scores, fillers, notes = systems.by_centroids(reader, sentences, norms, static, method.source)
-        for result, rated in zip(results, fillers, strict=True):
-            result.substitutes = [RatedSubstitute(word, _rounded(s)) for word, s in rated[:_SHOWN_SUBSTITUTES]]
-        results.notes += notes
-        return scores
-    filled = systems.with_neighbours([own.keys for own in words], [own.norms for own in words], norms, static)
-    # The root brings the product back to the scale, and keeps its order.
-    return np.sqrt([ratings[own.place] * ratings.mean() for ratings, own in zip(filled, words, strict=True)])
+class _Batch(NamedTuple):
+    """What a method scores. It may add its own reasons to `results`."""
+
+    reader: Reader
+    items: Sequence[Item]
+    words: list[_Words]
+    results: Listing[SentenceConcreteness]
+    method: Method
+
+    @property
+    def norms(self) -> Norms:
+        assert self.method.norms is not None  # only a regressor does without
+        return self.method.norms
 
 
-def _by_probe(
-    reader: Reader, items: Sequence[Item], words: list[_Words], norms: Norms, name: str
-) -> tuple[Floats, Floats, Floats]:
-    if name == "default":
-        # The projection drops dimensions that tell of concreteness, and a new sentence can do without it.
-        reader = replace(reader, spec=replace(reader.spec, recipe="default", tuning=None))
-        probe = list_probe(reader, norms)
-    elif reader.scope is None:
+def _by_unprojected_probe(batch: _Batch) -> Floats:
+    # The projection drops dimensions that tell of concreteness, and a new sentence can do without it.
+    reader = replace(batch.reader, spec=replace(batch.reader.spec, recipe="default", tuning=None))
+    return _by_probe(batch, reader, list_probe(reader, batch.norms))
+
+
+def _by_stored_probe(batch: _Batch) -> Floats:
+    if batch.reader.scope is None:
         raise QueryError("The method stored needs an --index.")
-    else:
-        probe = index_probe(reader.scope, norms)
-    texts = [(item.text, own.spans) for item, own in zip(items, words, strict=True)]
+    return _by_probe(batch, batch.reader, index_probe(batch.reader.scope, batch.norms))
+
+
+def _by_probe(batch: _Batch, reader: Reader, probe: Probe) -> Floats:
+    texts = [(item.text, words.spans) for item, words in zip(batch.items, batch.words, strict=True)]
     probed = np.concatenate([probe(reader.embed(texts[at : at + 1000])) for at in range(0, len(texts), 1000)])
-    sizes = np.array([len(own.spans) for own in words])
-    values = word_values(probed, np.concatenate([own.norms for own in words]))
-    contexts = context_values(values, np.repeat(np.arange(len(words)), sizes))
-    targets = starts_of(sizes)[:-1] + np.array([own.place for own in words], np.int64)
-    return blend(values, contexts, norms.mean)[targets], probed[targets], contexts[targets]
+    sizes = np.array([len(words.spans) for words in batch.words])
+    values = word_values(probed, np.concatenate([words.norms for words in batch.words]))
+    contexts = context_values(values, np.repeat(np.arange(len(sizes)), sizes))
+    targets = starts_of(sizes)[:-1] + np.array([words.place for words in batch.words], np.int64)
+    for result, target in zip(batch.results, targets, strict=True):
+        result.probe, result.context = _rounded(probed[target]), _rounded(contexts[target])
+    return blend(values, contexts, batch.norms.mean)[targets]
+
+
+def _by_target_norm(batch: _Batch) -> Floats:
+    return np.nan_to_num([words.norms[words.place] for words in batch.words], nan=batch.norms.mean)
+
+
+def _by_sentence_norm(batch: _Batch) -> Floats:
+    ratings = (words.norms for words in batch.words)
+    return np.array([np.nanmean(each) if np.isfinite(each).any() else batch.norms.mean for each in ratings])
+
+
+def _by_norms(batch: _Batch) -> Floats:
+    static = systems.static_vectors(batch.reader, batch.method.vectors)
+    keys, ratings = [words.keys for words in batch.words], [words.norms for words in batch.words]
+    filled = systems.with_neighbours(keys, ratings, batch.norms, static)
+    # The root brings the product back to the scale, and keeps its order.
+    return np.sqrt([each[words.place] * each.mean() for each, words in zip(filled, batch.words, strict=True)])
+
+
+def _by_centroids(batch: _Batch) -> Floats:
+    static = systems.static_vectors(batch.reader, batch.method.vectors)
+    sentences = [Marked(item.text, item.span) for item in batch.items]
+    scores, fillers, notes = systems.by_centroids(batch.reader, sentences, batch.norms, static, batch.method.source)
+    for result, rated in zip(batch.results, fillers, strict=True):
+        result.substitutes = [RatedSubstitute(word, _rounded(score)) for word, score in rated[:_SHOWN_SUBSTITUTES]]
+    batch.results.notes += notes
+    return scores
+
+
+def _by_regressor(batch: _Batch) -> Floats:
+    texts = [item.text for item in batch.items]
+    return batch.reader.worker.run(rate_sentences, Path(str(batch.method.regressor)), texts)
+
+
+class Scorer(NamedTuple):
+    score: Callable[[_Batch], Floats]
+    needs_own_norms: bool = False  # those of the sentences' language
+    takes_vectors: bool = False
+    takes_regressor: bool = False
+    reads_stored: bool = False  # scores an index's usages from their stored vectors
+
+
+SCORERS = {
+    "default": Scorer(_by_unprojected_probe, reads_stored=True),
+    "stored": Scorer(_by_stored_probe, reads_stored=True),
+    "norms": Scorer(_by_norms, needs_own_norms=True, takes_vectors=True),
+    "target-norm": Scorer(_by_target_norm, needs_own_norms=True),
+    "sentence-norm": Scorer(_by_sentence_norm, needs_own_norms=True),
+    "centroids": Scorer(_by_centroids, needs_own_norms=True, takes_vectors=True),
+    "transformer": Scorer(_by_regressor, takes_regressor=True),
+}
 
 
 def _words(item: Item, language: str, norms: Norms | None) -> _Words:

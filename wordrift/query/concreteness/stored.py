@@ -25,8 +25,9 @@ def coverage(scope: Scope, norms: Norms) -> tuple[float, list[str]]:
     """The share of the index's usages whose word is rated, and a note if too few words are."""
     rated = ~np.isnan(vocabulary_norms(scope, norms))
     counts = scope.vocabulary.counts
-    is_thin = 0 < rated.sum() < FEW_RATED_WORDS
-    notes = [f"Only {rated.sum()} words of the index are rated, so scores of stored usages are rough."] * int(is_thin)
+    notes = []
+    if 0 < rated.sum() < FEW_RATED_WORDS:
+        notes.append(f"Only {rated.sum()} words of the index are rated, so scores of stored usages are rough.")
     return round(float(counts[rated].sum() / max(counts.sum(), 1)), 4), notes
 
 

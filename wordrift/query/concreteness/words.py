@@ -10,7 +10,7 @@ from wordrift.corpus.text.words import word_key
 from wordrift.query.clusters.fit import Clustering, cluster_word
 from wordrift.query.clusters.labels import nearest_words
 from wordrift.query.concreteness.items import Item
-from wordrift.query.concreteness.sentences import Method, score_items
+from wordrift.query.concreteness.sentences import SCORERS, Method, score_items
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.reader import Reader, as_marked
@@ -64,7 +64,7 @@ def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
     clustering, norms = cluster_word(scope, word), method.norms
     sample, notes = clustering.sample, [*coverage_notes(scope, word), *scope.timeline.notes]
     share, thin = coverage(scope, norms) if norms else (None, [])
-    if norms and method.name in ("default", "stored"):
+    if norms and SCORERS[method.name].reads_stored:
         score, usages = stored_scores(scope, norms), clustering.hits.all()
         scores, of_sample = score(usages), score(sample)
         notes += norms.notes + thin
