@@ -8,11 +8,20 @@ from wordrift.questions.clusters import ClusterQuestions
 from wordrift.questions.concreteness import ConcretenessQuestions
 from wordrift.questions.declare import questions_of
 from wordrift.questions.edits import Editing
+from wordrift.questions.lexis import LexisQuestions
 from wordrift.questions.similar import SimilarityQuestions
 from wordrift.questions.words import WordQuestions
 
 
-class Questions(WordQuestions, ChangeQuestions, ClusterQuestions, SimilarityQuestions, ConcretenessQuestions, Editing):
+class Questions(
+    WordQuestions,
+    LexisQuestions,
+    ChangeQuestions,
+    ClusterQuestions,
+    SimilarityQuestions,
+    ConcretenessQuestions,
+    Editing,
+):
     pass
 
 

@@ -209,6 +209,12 @@ class Usages:
         return texts
 
 
+def date_of(snapshot: Snapshot, part: int) -> str:
+    """As a usage in that part of a document has it."""
+    number = int(snapshot.part_bases.searchsorted(part, "right")) - 1
+    return _document(snapshot.segments[number], part - int(snapshot.part_bases[number]))[2]
+
+
 def _document(segment: Segment, part: int) -> tuple[str, int, str, dict[str, str]]:
     first, last = (int(segment.numbers("parts", end, part)) for end in ("first", "last"))
     precision = cast(Precision, segment.texts("parts", "precision", [part])[0])

@@ -1,0 +1,88 @@
+"""The words that stand near a word, in each period or each cluster, by logDice."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.query.lexis.counts import period_tallies, text_of
+from wordrift.query.lookup import coverage_notes, find_some
+from wordrift.query.results import Listing, page
+from wordrift.query.scope import Scope
+from wordrift.stats.collocation import is_missed, log_dice
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.running_text import Tally
+
+Side = Literal["both", "left", "right"]
+Change = Literal["lost", "gained"]
+
+
+@dataclass
+class Collocate:
+    word: str
+    period: str | None  # none for a cluster over all periods
+    score: float  # logDice
+    together: int  # how often it stands in the window
+    usages: int  # all of its own in the period
+    cluster: int | None = None
+    change: Change | None = None
+    together_other: int | None = None  # in the other period of a change
+
+
+class _Group(NamedTuple):
+    period: str | None
+    cluster: int | None
+    hits: UsageRanges
+    everywhere: list[Tally]  # all words of its periods, near or not
+
+
+def collocates(
+    scope: Scope,
+    word: str,
+    *,
+    window: int,
+    side: Side,
+    period: str | None,
+    changes: bool,
+    min_count: int,
+    limit: int | None,
+    offset: int,
+) -> Listing[Collocate]:
+    """`limit` and `offset` cut the list of each period or cluster."""
+    if changes and (len(scope.labels) != 2 or period is not None):
+        raise QueryError("--changes compares two periods. Name them, as in --periods 1810-1860,1960-2010.")
+    wanted, hits = page(limit, offset), find_some(scope, word, period)
+    # These options choose the word's usages, and say nothing of its neighbours.
+    around = replace(scope, pos=None, case_sensitive=False, exclude_names=False)
+    text = text_of(around)
+    groups = _by_period(scope, hits, period_tallies(around, text), None)
+    if changes and len(groups) < 2:
+        raise TooFewUsagesError(f'"{word}" has no usage in one of the two periods, so there is nothing to compare.')
+    near = [text.around(group.hits, window * (side != "right"), window * (side != "left")) for group in groups]
+    own, rows, total = text.entries_of(hits), [], 0
+    for number, (group, tally) in enumerate(zip(groups, near, strict=True)):
+        tally = tally.where((tally.counts >= min_count) & ~np.isin(tally.entries, own))
+        if changes:
+            there = near[1 - number].of(tally.entries)
+            kept = is_missed(tally.counts, group.hits.total, there, groups[1 - number].hits.total, min_count)
+            tally, there = tally.where(kept), there[kept]
+        usages = np.sum([each.of(tally.entries) for each in group.everywhere], 0)
+        scores = log_dice(tally.counts, group.hits.total, usages)
+        for place in np.argsort(-scores, kind="stable")[wanted].tolist():
+            figures = round(float(scores[place]), 4), int(tally.counts[place]), int(usages[place])
+            rows.append(Collocate(text.names[tally.entries[place]], group.period, *figures, group.cluster))
+            if changes:
+                rows[-1].change, rows[-1].together_other = "gained" if number else "lost", int(there[place])
+        total += len(scores)
+    notes = coverage_notes(scope, word) + scope.timeline.notes
+    if not total and min_count > 1:
+        notes.append(
+            f'No word stands near "{word}" {min_count} times in a period. Try wider --periods or --min-count 1.'
+        )
+    return Listing(rows, total=total, notes=notes)
+
+
+def _by_period(scope: Scope, hits: UsageRanges, tallies: list[Tally], cluster: int | None) -> list[_Group]:
+    numbers = np.flatnonzero(hits.counts(len(tallies))).tolist()
+    return [_Group(scope.labels[n], cluster, hits.where(hits.periods == n), [tallies[n]]) for n in numbers]

@@ -1,0 +1,144 @@
+"""The other words that carried a word's meaning: in each period, and before it came or after it went."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordrift.compute.arrays import Floats, unit
+from wordrift.corpus.text.words import word_key
+from wordrift.errors import TooFewUsagesError
+from wordrift.query.clusters.labels import Centres, centres_of
+from wordrift.query.lexis.counts import per_million
+from wordrift.query.lookup import find_key, find_some
+from wordrift.query.results import Listing
+from wordrift.query.scope import Scope
+from wordrift.query.word_classes import is_function_word, related
+from wordrift.store.reading.by_word import evenly_spread
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usage, Usages
+
+_NEARER_TO_A_MEAN = 0.2  # than usages of one meaning are to each other
+_CANDIDATES = 40
+_READ = 4000  # usages of a word, over all periods
+_BEST_USAGES = 3
+_MIN_USAGES = 3
+_NAMED, _CENTRE_USAGES, _CHUNK = 3, 12, 500
+
+
+@dataclass
+class Replacement:
+    word: str
+    period: str
+    score: float  # the mean cosine of its three nearest usages there
+    usages: int  # those with the meaning
+    per_million: float | None
+    exact: bool  # or estimated from a sample
+    example: Usage
+
+
+@dataclass
+class Similarity:
+    word: str
+    other: str
+    period: str
+    score: float  # the mean cosine between a usage of one and a usage of the other
+    usages: int
+    usages_other: int
+
+
+def over_time(scope: Scope, direction: Floats, forms: set[str], wanted: slice) -> Listing[Replacement]:
+    """In each period, the words with usages near this mean of `forms`' usages. `wanted` cuts each period's list."""
+    # These options choose the word's own usages, and say nothing of other words.
+    scope = replace(scope, lemma=False, case_sensitive=False, exclude_names=False)
+    centres, direction, floor = centres_of(scope), unit(direction), _floor(scope)
+    near = np.argsort(-(centres.vectors @ direction))[: 3 * _CANDIDATES].tolist()
+    candidates = list(_others(scope, centres, near, set(map(word_key, forms))))[:_CANDIDATES]
+    found: list[list[tuple[float, int, int, bool, Usages]]] = [[] for _ in scope.labels]
+    for number in candidates:
+        hits = find_key(scope, centres.words[number])
+        counts, sample = hits.counts(len(found)), _sample(scope, hits)
+        cosines = scope.directions(sample) @ direction
+        for period in np.unique(sample.periods[cosines >= floor]).tolist():
+            own = np.flatnonzero(sample.periods == period)
+            alike = np.sort(cosines[own][cosines[own] >= floor])[::-1]
+            score = np.append(alike, [floor] * _BEST_USAGES)[:_BEST_USAGES].mean()
+            estimate, nearest = round(len(alike) * counts[period] / len(own)), own[[cosines[own].argmax()]]
+            found[period].append((float(score), number, estimate, len(own) == counts[period], sample[nearest]))
+    rows = []
+    for label, words, each in zip(scope.labels, scope.timeline.words.tolist(), found, strict=True):
+        for score, number, count, exact, usage in sorted(each, key=lambda row: -row[0])[wanted]:
+            figures = round(score, 4), count, per_million(count, words), bool(exact)
+            rows.append(Replacement(centres.words[number], label, *figures, usage.records(scope.labels)[0]))
+    notes = [] if any(found) else ["No other word has usages that are near enough to this meaning."]
+    return Listing(rows, total=sum(map(len, found)), notes=notes + scope.timeline.notes)
+
+
+def similarity(scope: Scope, word: str, hits: UsageRanges, other: str) -> Listing[Similarity]:
+    """In each period that has a few usages of both."""
+    pair = hits, find_some(scope, other)
+    counts = [each.counts(len(scope.labels)).tolist() for each in pair]
+    periods = np.flatnonzero(np.minimum(*counts) >= _MIN_USAGES).tolist()
+    if not periods:
+        raise TooFewUsagesError(
+            f'No period has {_MIN_USAGES} usages of both "{word}" and "{other}". Try wider --periods, or --over-time.'
+        )
+    samples = [_sample(scope, each) for each in pair]
+    rows = []
+    for n in periods:
+        first, second = (scope.directions(sample[sample.periods == n]).mean(0) for sample in samples)
+        rows.append(
+            Similarity(word, other, scope.labels[n], round(float(first @ second), 4), counts[0][n], counts[1][n])
+        )
+    return Listing(rows, notes=scope.timeline.notes)
+
+
+def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str], bool]) -> list[list[str]]:
+    """For each word, the few nearest by their mean vectors. `is_there` is asked with its place and a candidate."""
+    if not words:
+        return []
+    centres, vocabulary, keys = centres_of(scope), scope.vocabulary, list(map(word_key, words))
+    numbers = np.array([bisect_left(vocabulary.words, key) if vocabulary.count(key) else -1 for key in keys], np.int64)
+    distinct = np.unique(numbers[numbers >= 0])
+    near: dict[int, list[int]] = {}
+    for chunk in (distinct[start : start + _CHUNK] for start in range(0, len(distinct), _CHUNK)):
+        usages, owners = evenly_spread(scope.snapshot, chunk, _CENTRE_USAGES)
+        order = np.argsort(owners, kind="stable")
+        means = unit(
+            np.add.reduceat(scope.directions(usages[order]), np.searchsorted(owners[order], np.arange(len(chunk))))
+        )
+        for number, cosines in zip(chunk.tolist(), means @ centres.vectors.T, strict=True):
+            alike = np.flatnonzero(cosines >= _floor(scope))
+            near[number] = alike[np.argsort(-cosines[alike])[:_CANDIDATES]].tolist()
+    found = []
+    for place, (key, number) in enumerate(zip(keys, numbers.tolist(), strict=True)):
+        by_lemma: dict[str, str] = {}
+        for other in _others(scope, centres, near.get(number, []), {key}):
+            if is_there(place, centres.words[other]):
+                by_lemma.setdefault(centres.lemmas[other], centres.words[other])
+            if len(by_lemma) == _NAMED:
+                break
+        found.append(list(by_lemma.values()))
+    return found
+
+
+def _floor(scope: Scope) -> float:
+    return 0.5 + _NEARER_TO_A_MEAN
+
+
+def _sample(scope: Scope, hits: UsageRanges) -> Usages:
+    periods = np.unique(hits.periods[hits.periods >= 0]).tolist()
+    return hits.draw(periods, max(50, _READ // max(1, len(periods))), scope.seed)
+
+
+def _others(scope: Scope, centres: Centres, near: list[int], own: set[str]) -> Iterator[int]:
+    """Those that are not inflections of the word itself, nor function words if it is none."""
+    lemmas = own | {centres.lemmas[number] for number in near if centres.words[number] in own}
+    is_content = not all(is_function_word(scope, word) for word in own)
+    for number in near:
+        word = centres.words[number]
+        if not (
+            centres.lemmas[number] in lemmas or related(word, own) or (is_content and is_function_word(scope, word))
+        ):
+            yield number
