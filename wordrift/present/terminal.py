@@ -46,16 +46,22 @@ def _fields(result: Any, _colour: bool) -> Iterator[str]:
     yield from (f"{name.replace('_', ' ')}: {cell(value)}" for name, value in row.items() if value is not None)
 
 
-def in_context(usage: Usage, colour: bool, width: int | None, *, aligned: bool = False) -> str:
+def in_context(usage: Usage, colour: bool, width: int, *, aligned: bool = False) -> str:
+    """Cut to `width` columns. If `aligned`, the word starts in the same column whatever the usage."""
     left, right = printable(usage.sentence[: usage.start]), printable(usage.sentence[usage.end :])
     form = printable(usage.form)
-    if width is not None:
-        room = max(20, width - len(form) - 3)
-        before = room // 2 if aligned else max(room // 2, room - len(right))
-        left = left if len(left) <= before else "…" + left[1 - before :]
-        left = left.rjust(before) if aligned else left
-        right = right if len(right) <= room - len(left) else right[: room - len(left) - 1] + "…"
-    return left + (bold(form, colour) if colour else f"[{form}]") + right
+    room = max(20, width - cell_len(form) - 3)
+    before = (width - 10) // 2 if aligned else max(room // 2, room - cell_len(right))
+    left = _cut(left[::-1], before)[::-1]
+    left = " " * (before - cell_len(left)) + left if aligned else left
+    return left + (bold(form, colour) if colour else f"[{form}]") + _cut(right, max(10, room - cell_len(left)))
+
+
+def _cut(text: str, width: int) -> str:
+    kept = text[: 4 * width]  # accents take no room
+    while cell_len(kept) > width - (kept != text):
+        kept = kept[: -max(1, (cell_len(kept) - width) // 2)]
+    return text if kept == text else f"{kept}…"
 
 
 def table(rows: Sequence[dict[str, Any]], *, strip: bool = True) -> Iterator[str]:

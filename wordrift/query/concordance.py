@@ -1,20 +1,27 @@
 """A word's usages, its counts, and its vectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Literal
 
 import numpy as np
 
-from wordrift.compute.arrays import Floats
+from wordrift.compute.arrays import Array, Floats, spread
 from wordrift.corpus.text.words import word_key
 from wordrift.query.flags import flags
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
+from wordrift.stats.samples import scramble
+from wordrift.store.reading.ids import usages_by_id
 from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.running_text import running_text
+from wordrift.store.reading.surroundings import surroundings
 from wordrift.store.reading.usages import Usage, Usages
 
+Sort = Literal["date", "newest", "left", "right", "random"]
 _OUTLIER_SAMPLE = 3000
+_SORTING_WORDS = 3
 
 
 @dataclass
@@ -32,6 +39,12 @@ class WordCount:
     usages: int
 
 
+@dataclass
+class UsageInContext(Usage):
+    before: str = ""  # the sentences before its own, in the same document
+    after: str = ""
+
+
 def describe(scope: Scope, hits: UsageRanges, usages: Usages) -> list[Usage]:
     """Records, with names and fixed phrases flagged."""
     records = usages.records(scope.labels)
@@ -40,12 +53,25 @@ def describe(scope: Scope, hits: UsageRanges, usages: Usages) -> list[Usage]:
     return records
 
 
-def usages(scope: Scope, word: str, period: str | None, limit: int | None, offset: int) -> Listing[Usage]:
-    hits, wanted = find(scope, word), page(limit, offset)
+def usages(
+    scope: Scope, word: str, period: str | None, sort: Sort, context: int | None, wanted: slice
+) -> Listing[Usage]:
+    hits = find(scope, word)
     if period is not None:
         hits = hits.where(hits.periods == scope.period_number(period))
     notes = coverage_notes(scope, word) + ([] if scope.timeline.lists_straddlers else scope.timeline.notes)
-    return Listing(describe(scope, hits, hits.earliest(wanted.stop)[wanted]), total=hits.total, notes=notes)
+    chosen = _first(scope, hits, sort, wanted.stop)[wanted]
+    records = describe(scope, hits, chosen)
+    if context is not None:
+        records, notes = _in_context(chosen, records, context), notes + _context_notes(scope)
+    return Listing(records, total=hits.total, notes=notes)
+
+
+def in_document(scope: Scope, usage_id: str, context: int | None) -> Listing[Usage]:
+    """One usage with so many sentences on each side, or with all of its document."""
+    usage = usages_by_id(scope.snapshot, [usage_id])
+    usage.periods = scope.timeline.part_periods[usage.parts]
+    return Listing(_in_context(usage, usage.records(scope.labels), context), notes=_context_notes(scope))
 
 
 def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing[Usage]:
@@ -61,7 +87,7 @@ def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing
     for record, similarity in zip(records, closeness[order].tolist(), strict=True):
         record.similarity = round(similarity, 4)
     notes = [f"Among a sample of {len(sample):,} of {hits.total:,} usages."] if len(sample) < hits.total else []
-    return Listing(records, total=len(sample), notes=notes)
+    return Listing(records, total=len(sample), notes=coverage_notes(scope, word) + notes)
 
 
 def frequency(scope: Scope, word: str) -> Listing[Frequency]:
@@ -81,3 +107,41 @@ def vectors(scope: Scope, word: str, limit: int | None) -> Floats:
 def words(scope: Scope, prefix: str, limit: int) -> Listing[WordCount]:
     found = scope.vocabulary.complete(word_key(prefix.strip()), page(limit, 0).stop)
     return Listing(WordCount(*pair) for pair in found)
+
+
+def _first(scope: Scope, hits: UsageRanges, sort: Sort, count: int | None) -> Usages:
+    """Usages that tie are in date order."""
+    if sort in ("date", "newest"):
+        return hits.earliest(count) if sort == "date" else hits.newest(count)
+    if sort == "random":
+        keys = scramble(spread(hits.starts[:, 0], hits.sizes).astype(np.uint64), scope.seed)
+    else:
+        keys = _neighbour_keys(scope, hits, right=sort == "right")
+    is_all = count is None or count >= len(keys)
+    places = np.arange(len(keys)) if is_all else np.flatnonzero(keys <= np.partition(keys, count or 0)[count or 0])
+    usages = hits.at(places)
+    by_date = usages.date_order()
+    return usages[by_date[np.argsort(keys[places[by_date]], kind="stable")[:count]]]
+
+
+def _neighbour_keys(scope: Scope, hits: UsageRanges, *, right: bool) -> Array:
+    """Numbers in the order of the nearest word on that side, then the next. A sentence's edge comes last."""
+    text = scope.snapshot.kept(running_text, "word")
+    bits, keys = (len(text.names) + 1).bit_length(), np.zeros(hits.total, np.int64)
+    for entries in text.outwards(text.edges(hits, right=right), min(_SORTING_WORDS, 63 // bits), right=right):
+        keys <<= bits
+        keys |= entries
+    return keys
+
+
+def _in_context(usages: Usages, records: list[Usage], count: int | None) -> list[Usage]:
+    names = [field.name for field in fields(Usage)]
+    return [
+        UsageInContext(**{name: getattr(record, name) for name in names}, before=before, after=after)
+        for record, (before, after) in zip(records, surroundings(usages, count), strict=True)
+    ]
+
+
+def _context_notes(scope: Scope) -> list[str]:
+    is_partial = scope.snapshot.settings.words is not None
+    return ["This index holds only sentences with its --words, so the context skips the others."] * is_partial

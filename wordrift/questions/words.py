@@ -1,17 +1,20 @@
 """The corpus, its words and their usages."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
-from wordrift.query.options import Options
+from wordrift.errors import QueryError
+from wordrift.query.options import Option, Options
 from wordrift.questions.common import LIMIT, Limit, Offset, Period
 from wordrift.questions.declare import Topic, checked, question
 
 if TYPE_CHECKING:
     from wordrift.compute.arrays import Floats
     from wordrift.query.audit import Info
-    from wordrift.query.concordance import Frequency, WordCount
+    from wordrift.query.concordance import Frequency, UsageInContext, WordCount
     from wordrift.query.results import Listing
     from wordrift.store.reading.usages import Usage
+
+_SORT = Option("From the earliest or the latest, by the words on the left or right, or at random.")
 
 
 class WordQuestions(Topic):
@@ -34,15 +37,29 @@ class WordQuestions(Topic):
 
     @question("usages", lane="quick")
     def usages(
-        self, word: str, *, period: Period = None, limit: Limit = None, offset: Offset = 0, **options: Unpack[Options]
-    ) -> "Listing[Usage]":
-        """List every usage of `word` in its sentence, by date.
+        self,
+        word: str | None = None,
+        *,
+        usage: Annotated[str | None, Option("Open this usage in its document, in place of a word.", "ID")] = None,
+        period: Period = None,
+        sort: Annotated[Literal["date", "newest", "left", "right", "random"], _SORT] = "date",
+        context: Annotated[int | None, Option("Add so many sentences on each side.", "N", low=0, served=20)] = None,
+        limit: Limit = None,
+        offset: Offset = 0,
+        **options: Unpack[Options],
+    ) -> "Listing[Usage] | Listing[UsageInContext]":
+        """List every usage of `word` in its sentence, or open one in its document.
 
         Here and elsewhere, `word` may be a phrase ("civil service") or a set of spellings (shew,show).
         """
-        from wordrift.query.concordance import usages
+        from wordrift.query.concordance import in_document, usages
+        from wordrift.query.results import page
 
-        return usages(self.scope(**options), word, period, limit, offset)
+        if word is not None and usage is None:
+            return usages(self.scope(**options), word, period, sort, context, page(limit, offset))
+        if usage is not None and word is None:
+            return in_document(self.scope(**options), usage, context)
+        raise QueryError("Give either a word or a --usage id.")
 
     @checked
     def vectors(self, word: str, *, limit: Limit = None, **options: Unpack[Options]) -> "Floats":

@@ -42,7 +42,8 @@ def cuts(words: Array) -> Ints:
     if len(filled) - 1 <= len(_CUT_SHARES):
         return filled[1:]
     passed = np.cumsum(words[filled])[:-1] / words.sum()
-    return filled[1:][np.unique(np.abs(passed - _CUT_SHARES[:, None]).argmin(1))]
+    chosen: Ints = filled[1:][np.unique(np.abs(passed - _CUT_SHARES[:, None]).argmin(1))]
+    return chosen
 
 
 def log_p(scatter: Scatter, words: Array, counts: Array, inside: Array) -> Floats:

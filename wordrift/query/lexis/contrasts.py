@@ -18,7 +18,6 @@ class Differences(NamedTuple):
     """The arrays have an item for each entry of the running text. One that was not tested has a q of NaN."""
 
     contrasts: list[slice]  # the periods after a cut in time, or one group
-    tallies: list[Tally]
     best: Array  # its contrast
     before: Array
     after: Array
@@ -54,9 +53,7 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
         log_p[better], best[tested[better]], after[tested[better]] = logs[better], number, counts[better]
     q = np.full(size, np.nan)
     q[tested] = false_discovery_rates((np.exp(log_p) * len(contrasts)).clip(1e-300, 1))
-    return Differences(
-        contrasts, tallies, best, totals - after, after, q, by_document.documents, parts[first], parts[last]
-    )
+    return Differences(contrasts, best, totals - after, after, q, by_document.documents, parts[first], parts[last])
 
 
 def summed(tallies: Sequence[Tally], size: int) -> Array:

@@ -29,7 +29,8 @@ def text_of(scope: Scope) -> RunningText:
             return passed & (tags_of(usages) != TAGS.index("PROPN")) if scope.exclude_names else passed
 
         key = snapshot.manifest, counted, scope.pos, scope.exclude_names
-        text = replace(text, **cached("tagged-text", key, lambda: {"entries": keeping(text, snapshot, passes)}))
+        kept = cached("tagged-text", key, lambda: {"entries": keeping(text, snapshot, passes)})
+        text = replace(text, entries=kept["entries"])
     return text.without(scope.excluded_rows)
 
 

@@ -96,8 +96,6 @@ def similarity(scope: Scope, word: str, hits: UsageRanges, other: str) -> Listin
 
 def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str], bool]) -> list[list[str]]:
     """For each word, the few nearest by their mean vectors. `is_there` is asked with its place and a candidate."""
-    if not words:
-        return []
     centres, vocabulary, keys = centres_of(scope), scope.vocabulary, list(map(word_key, words))
     numbers = np.array([bisect_left(vocabulary.words, key) if vocabulary.count(key) else -1 for key in keys], np.int64)
     distinct = np.unique(numbers[numbers >= 0])

@@ -1,6 +1,7 @@
 """The words that are new, rising, falling or lost; or, between groups, the key words."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Literal
@@ -11,13 +12,13 @@ import numpy as np
 from wordrift.compute.arrays import Array, starts_of
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.lexis.contrasts import Differences, differences, summed
-from wordrift.query.lexis.counts import per_million, text_of
+from wordrift.query.lexis.counts import per_million, period_tallies, text_of
 from wordrift.query.lexis.replacements import stand_ins
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.stats.keyness import log_ratio
 from wordrift.store.cache import cached
-from wordrift.store.reading.running_text import RunningText, Tally
+from wordrift.store.reading.running_text import RunningText
 from wordrift.store.reading.usages import date_of
 
 Kind = Literal["new", "rising", "falling", "lost"]
@@ -49,6 +50,7 @@ class Trend:
 @dataclass
 class _Trends:
     rows: list[Trend]
+    total: int
     notes: list[str]
 
 
@@ -64,14 +66,21 @@ def trends(
 ) -> Listing[Trend]:
     """Those with q < 0.05 by the size of the change, and then any others that `max_q` lets in."""
 
-    def build() -> dict[str, Array]:
-        return {"json": np.frombuffer(msgspec.json.encode(_trends(scope, period, min_count, max_q)), np.uint8)}
+    wanted, key = page(limit, offset), (scope.cache_key, period, min_count, max_q)
 
-    wanted = page(limit, offset)
-    stored = cached("trends", (scope.cache_key, period, min_count, max_q), build)["json"]
-    found = msgspec.json.decode(stored.data, type=_Trends)
-    rows = [row for row in found.rows if trend in (None, row.trend)]
-    return Listing(rows[wanted], total=len(rows), notes=found.notes)
+    def cut() -> _Trends:
+        whole = _kept(key, lambda: _trends(scope, period, min_count, max_q))
+        rows = [row for row in whole.rows if trend in (None, row.trend)]
+        _name_stand_ins(scope, [row for row in rows[wanted] if row.trend in ("new", "lost")])
+        return _Trends(rows[wanted], len(rows), whole.notes)
+
+    found = _kept((key, trend, wanted), cut)
+    return Listing(found.rows, total=found.total, notes=found.notes)
+
+
+def _kept(key: object, compute: Callable[[], _Trends]) -> _Trends:
+    stored = cached("trends", key, lambda: {"json": np.frombuffer(msgspec.json.encode(compute()), np.uint8)})
+    return msgspec.json.decode(stored["json"].data, type=_Trends)
 
 
 def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _Trends:
@@ -79,7 +88,6 @@ def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _
     found = differences(scope, text, period, min_count)
     entries = np.flatnonzero(found.q <= max_q)
     rows = _rows(scope, text, found, entries, may_move=period is None)
-    _name_stand_ins(scope, text, found.tallies, [row for row in rows if row.trend in ("new", "lost")])
     # A few documents can give a word any ratio, so they bound how high it comes.
     rows.sort(key=lambda row: (max(row.q, DISCOVERY), -min(abs(row.log_ratio), math.log2(row.documents)), row.word))
     notes = list(scope.timeline.notes)
@@ -94,12 +102,16 @@ def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _
             f"{documents:,} documents show no change at q < {max_q} in any of the {tested:,} words with "
             f"{min_count} usages. --max-q 1 lists them all."
         )
-    return _Trends(rows, notes)
+    return _Trends(rows, len(rows), notes)
 
 
-def _name_stand_ins(scope: Scope, text: RunningText, tallies: list[Tally], rows: list[Trend]) -> None:
+def _name_stand_ins(scope: Scope, rows: list[Trend]) -> None:
     """Only a word with a few usages where the other has none can have stood in for it."""
+    if not rows:
+        return
     rows.sort(key=lambda row: row.period)
+    text = text_of(scope)
+    tallies = period_tallies(scope, text)
     entry_of, starts = cache(text.entry_of), [scope.labels.index(row.period) for row in rows]
     totals = summed(tallies, len(text.names))
 

@@ -66,6 +66,18 @@ class UsageRanges(NamedTuple):
         usages = (self if count is None else self._replace(sizes=self.sizes.clip(max=min(count, self.total)))).all()
         return usages[usages.date_order()[:count]]
 
+    def newest(self, count: int | None) -> Usages:
+        """The latest first."""
+        sizes = self.sizes if count is None else self.sizes.clip(max=min(count, self.total))
+        usages = self._replace(starts=self.starts + (self.sizes - sizes)[:, None], sizes=sizes).all()
+        return usages[usages.date_order()[::-1][:count]]
+
+    def at(self, places: Array) -> Usages:
+        """As `all()[places]`."""
+        before = starts_of(self.sizes)
+        owner = np.searchsorted(before, places, "right") - 1
+        return self._at(owner, places - before[owner])
+
     def draw(self, periods: Sequence[int], most: int, seed: int) -> Usages:
         """All usages of these periods, but only `most` of any that has more, at random."""
         places = []
@@ -79,9 +91,7 @@ class UsageRanges(NamedTuple):
             chosen = np.sort(np.random.default_rng(seed).choice(inner[-1], most, replace=False, shuffle=False))
             owner = np.searchsorted(inner, chosen, "right") - 1
             places.append(chosen - inner[owner] + before[ranges[owner]])
-        place = np.concatenate(places) if places else np.empty(0, np.int64)
-        owner = np.searchsorted(before, place, "right") - 1
-        return self._at(owner, place - before[owner])
+        return self.at(np.concatenate(places) if places else np.empty(0, np.int64))
 
     def _at(self, ranges: Array, steps: Array) -> Usages:
         return Usages(self.snapshot, self.starts[ranges] + steps[:, None], self.periods[ranges])
