@@ -74,12 +74,21 @@ def index(quick_build, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def real_index(quick_build, worker, tmp_path_factory):
-    """`letters()`, indexed with the default model and tuning. Its marked sentences go to the warm worker."""
-    path = quick_build(letters(), tmp_path_factory.mktemp("real") / "letters.idx", model=None).path
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wordrift.index.Worker", lambda: SimpleNamespace(run=worker.run, close=lambda: None))
-        return wordrift.open(path)
+def real_build(quick_build, worker):
+    """With the default model and tuning. The index's marked sentences go to the warm worker."""
+
+    def run(corpus, out):
+        quick_build(corpus, out, model=None)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("wordrift.index.Worker", lambda: SimpleNamespace(run=worker.run, close=lambda: None))
+            return wordrift.open(out)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_index(real_build, tmp_path_factory):
+    return real_build(letters(), tmp_path_factory.mktemp("real") / "letters.idx")
 
 
 @pytest.fixture

@@ -36,6 +36,10 @@ def hostile(quick_build, tmp_path_factory):
         (lambda index: index.drift("plane", brief=True), "plane"),
         (lambda index: index.rank(limit=5), "plane"),
         (lambda index: index.clusters("plane"), "Clusters of “plane”"),
+        (lambda index: index.trends(), "pilot"),
+        (lambda index: index.collocates("plane"), "1990s"),
+        (lambda index: index.substitutes("plane"), "Substitutes"),
+        (lambda index: index.substitutes("plane", versus="river"), "“plane” and “river”"),
         (lambda index: index.usage_map("plane"), "Usages by period"),
     ],
 )

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from wordrift.errors import QueryError
+from wordrift.present.spec_parts import ACCENT, INK, MUTED, PALETTE, Spec, category, numeric, period_axis, tooltips
 from wordrift.present.text import printable
+from wordrift.present.word_specs import WORD_FIGURES
 from wordrift.query.audit import Info
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.drift import Drift
@@ -14,28 +16,23 @@ from wordrift.query.concordance import Frequency
 from wordrift.query.concreteness.ranking import Shift
 from wordrift.query.concreteness.words import WordConcreteness
 
-Spec = dict[str, Any]
-
-# Okabe and Ito's colours, which stay apart under colour blindness. Numbers and shapes repeat what they say.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555")
 _INK_ON_PALETTE = ("white", "black", "black", "black", "black", "black", "black", "white")
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
-_INK, _MUTED, _ACCENT = "#22272e", "#5c6570", "#2b5d84"
 _MOST_BARS = 30
-_INTERVAL = {"type": "rule", "color": _ACCENT, "opacity": 0.35, "strokeWidth": 3}
-_DOT = {"type": "circle", "color": _ACCENT, "size": 60, "opacity": 1}
+_INTERVAL = {"type": "rule", "color": ACCENT, "opacity": 0.35, "strokeWidth": 3}
+_DOT = {"type": "circle", "color": ACCENT, "size": 60, "opacity": 1}
 _CONFIG = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
-    "title": {"anchor": "start", "fontSize": 14, "color": _INK, "subtitleColor": _MUTED, "offset": 12},
+    "title": {"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": MUTED, "offset": 12},
     "axis": {
-        **{"labelFontSize": 11, "labelColor": _MUTED, "titleFontSize": 11, "titleColor": _MUTED},
+        **{"labelFontSize": 11, "labelColor": MUTED, "titleFontSize": 11, "titleColor": MUTED},
         **{"titleFontWeight": "normal", "gridColor": "#ebebe8", "domainColor": "#b5b8bc", "tickColor": "#b5b8bc"},
     },
     "axisX": {"labelPadding": 4},
     "axisXQuantitative": {"tickCount": 6},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "minExtent": 36, "tickCount": 4},
-    "legend": {"labelFontSize": 11, "labelLimit": 260, "titleFontWeight": "normal", "titleColor": _MUTED},
+    "legend": {"labelFontSize": 11, "labelLimit": 260, "titleFontWeight": "normal", "titleColor": MUTED},
 }
 
 
@@ -65,43 +62,25 @@ def _inert(value: Any) -> Any:
     return value
 
 
-def _number(field: str, title: str | None = None, **more: Any) -> Spec:
-    return {"field": field, "type": "quantitative", "title": title, **more}
-
-
-def _category(field: str, order: Sequence[Any], **scale: Any) -> Spec:
-    return {"field": field, "type": "nominal", "title": None, "scale": {"domain": order, **scale}}
-
-
-def _periods(labels: Sequence[str]) -> Spec:
-    axis = {"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 8, "ticks": len(labels) <= 60}
-    gap = 0.12 if len(labels) > 5 else 0.4
-    return _category("period", labels, type="band", paddingInner=gap, paddingOuter=gap / 2) | {"axis": axis}
-
-
-def _tooltip(*fields: str) -> list[Spec]:
-    return [{"field": field, "type": "nominal"} for field in fields]
-
-
 def _bars(title: str, rows: list[Spec], height: Spec) -> Spec:
     return {
         "title": title,
         "data": {"values": rows},
-        "mark": {"type": "bar", "color": _ACCENT},
-        "encoding": {"x": _periods([row["period"] for row in rows]), "y": height, "tooltip": _tooltip(*rows[0])},
+        "mark": {"type": "bar", "color": ACCENT},
+        "encoding": {"x": period_axis([row["period"] for row in rows]), "y": height, "tooltip": tooltips(*rows[0])},
     }
 
 
 def _corpus(info: Info) -> list[Spec]:
     rows = [{"period": each.period, "words": each.words, "documents": each.documents} for each in info.periods]
     return [
-        _bars("The corpus over time", rows, _number("words", "Words", axis={"labelExpr": "format(datum.value, '~s')"}))
+        _bars("The corpus over time", rows, numeric("words", "Words", axis={"labelExpr": "format(datum.value, '~s')"}))
     ]
 
 
 def _frequency(counts: list[Frequency]) -> list[Spec]:
     rows = [{"period": each.period, "usages": each.usages, "per million": each.per_million} for each in counts]
-    return [_bars(f"Frequency of “{counts[0].word}”", rows, _number("per million", "Per million words"))]
+    return [_bars(f"Frequency of “{counts[0].word}”", rows, numeric("per million", "Per million words"))]
 
 
 def _shares(result: Clusters) -> list[Spec]:
@@ -115,32 +94,32 @@ def _shares(result: Clusters) -> list[Spec]:
                 place = {"low": low, "high": tops[period], "middle": low + share / 2, "ink": ink}
                 rows.append(own | place | {"period": period, "share": f"{share:.0%}"})
     legend = {"orient": "bottom", "columns": 2, "symbolType": "square"}
-    colour = _category("label", [cluster_label(each) for each in result.clusters], range=PALETTE) | {"legend": legend}
+    colour = category("label", [cluster_label(each) for each in result.clusters], range=PALETTE) | {"legend": legend}
     bars = {
         "mark": {"type": "bar", "stroke": "white", "strokeWidth": {"expr": "bandwidth('x') < 6 ? 0 : 0.75"}},
         "encoding": {
-            "y": _number("low", "Share of usages", axis={"format": "%", "grid": False}, scale={"domain": [0, 1]}),
+            "y": numeric("low", "Share of usages", axis={"format": "%", "grid": False}, scale={"domain": [0, 1]}),
             "y2": {"field": "high"},
             "color": colour,
-            "tooltip": _tooltip("label", "period", "share"),
+            "tooltip": tooltips("label", "period", "share"),
         },
     }
     numbers = {
         "transform": [{"filter": "datum.high - datum.low > 0.06"}],
         "mark": {"type": "text", "fontSize": 10, "opacity": {"expr": "bandwidth('x') < 8 ? 0 : 0.85"}, "aria": False},
         "encoding": {
-            "y": _number("middle", "Share of usages"),
+            "y": numeric("middle", "Share of usages"),
             "text": {"field": "cluster"},
             "fill": {"field": "ink", "type": "nominal", "scale": None},
         },
     }
     counts = {
         "data": {"values": [{"period": period, "usages": count} for period, count in result.counts.items()]},
-        "mark": {"type": "text", "y": -7, "fontSize": 9, "color": _MUTED, "opacity": {"expr": "+(bandwidth('x')>15)"}},
+        "mark": {"type": "text", "y": -7, "fontSize": 9, "color": MUTED, "opacity": {"expr": "+(bandwidth('x')>15)"}},
         "encoding": {"text": {"field": "usages", "format": ".3~s"}},
     }
     title = {"text": f"Clusters of “{result.word}”", "subtitle": "Above each bar: the usages in that period"}
-    layers = {"encoding": {"x": _periods(result.period_labels)}, "layer": [bars, numbers, counts]}
+    layers = {"encoding": {"x": period_axis(result.period_labels)}, "layer": [bars, numbers, counts]}
     return [{"title": title, "height": 260, "data": {"values": rows}, **layers}]
 
 
@@ -151,23 +130,23 @@ def _drift(result: Drift | list[Drift]) -> list[Spec]:
 
 def _over_time(rows: list[Spec], periods: Sequence[str], score: Spec, reference: float | None) -> Spec:
     """A line through each row's score, with its interval from low to high, over a dashed reference."""
-    height, tooltip = score | {"field": "score"}, _tooltip(*rows[0]) if rows else []
+    height, tooltip = score | {"field": "score"}, tooltips(*rows[0]) if rows else []
     layers = [
         {
             "data": {"values": [{"reference": reference}]},
-            "mark": {"type": "rule", "color": _MUTED, "strokeDash": [4, 4]},
+            "mark": {"type": "rule", "color": MUTED, "strokeDash": [4, 4]},
             "encoding": {"y": score | {"field": "reference"}, "x": {"value": 0}, "x2": {"value": "width"}},
         },
         {"mark": _INTERVAL, "encoding": {"y": score | {"field": "low"}, "y2": {"field": "high"}}},
-        {"mark": {"type": "line", "color": _ACCENT, "strokeWidth": 1.5}, "encoding": {"y": height}},
+        {"mark": {"type": "line", "color": ACCENT, "strokeWidth": 1.5}, "encoding": {"y": height}},
         {"mark": _DOT, "encoding": {"y": height, "tooltip": tooltip}},
     ]
-    return {"data": {"values": rows}, "encoding": {"x": _periods(periods)}, "layer": layers}
+    return {"data": {"values": rows}, "encoding": {"x": period_axis(periods)}, "layer": layers}
 
 
 def _series(drift: Drift) -> Spec:
     rows = [vars(step) for step in drift.series if step.score is not None]
-    score = _number("score", f"Drift from {drift.earlier}")
+    score = numeric("score", f"Drift from {drift.earlier}")
     title = {"text": f"Drift of “{drift.word}”", "subtitle": "With 95% intervals. Dashed: the score by chance"}
     return {"title": title} | _over_time(rows, [step.period for step in drift.series], score, drift.null_score)
 
@@ -178,7 +157,7 @@ def _concreteness(result: WordConcreteness) -> list[Spec]:
         | {"low": round(each.score - (each.error or 0), 4), "high": round(each.score + (each.error or 0), 4)}
         for each in result.periods
     ]
-    score = _number("score", "Abstract (1) to concrete (7)", scale={"domain": [1, 7]})
+    score = numeric("score", "Abstract (1) to concrete (7)", scale={"domain": [1, 7]})
     subtitle = "With standard errors" + (". Dashed: the word's norm" if result.norm else "")
     title = {"text": f"Concreteness of “{result.word}”", "subtitle": subtitle}
     return [{"title": title} | _over_time(rows, result.period_labels, score, result.norm)]
@@ -190,17 +169,17 @@ def _scores(drifts: list[Drift]) -> Spec:
     if not rows:
         raise QueryError("No word could be scored, so there is nothing to plot.")
     rows.sort(key=lambda row: -row["score"])
-    point = {"x": _number("score", "Drift"), "tooltip": _tooltip(*shown)}
+    point = {"x": numeric("score", "Drift"), "tooltip": tooltips(*shown)}
     return {
         "title": {"text": "Drift", "subtitle": "With 95% intervals. Grey ticks: the score by chance"},
         "height": {"step": 22},
         "data": {"values": rows},
-        "encoding": {"y": _category("word", [row["word"] for row in rows])},
+        "encoding": {"y": category("word", [row["word"] for row in rows])},
         "layer": [
-            {"mark": {"type": "tick", "color": _MUTED}, "encoding": {"x": _number("null_score", "Drift")}},
+            {"mark": {"type": "tick", "color": MUTED}, "encoding": {"x": numeric("null_score", "Drift")}},
             {
                 "mark": _INTERVAL,
-                "encoding": {"x": _number("low", "Drift"), "x2": {"field": "high"}},
+                "encoding": {"x": numeric("low", "Drift"), "x2": {"field": "high"}},
             },
             {"mark": _DOT, "encoding": point},
         ],
@@ -214,11 +193,11 @@ def _ranking(ranked: list[Ranked] | list[Shift]) -> list[Spec]:
         for each in ranked[:_MOST_BARS]
     ]
     encoding = {
-        "y": _category("word", [row["word"] for row in rows]),
+        "y": category("word", [row["word"] for row in rows]),
         # Vega stacks in a plain object, where the word "constructor" is taken and nothing gets drawn.
-        "x": _number("score", "Shift in concreteness" if isinstance(ranked[0], Shift) else "Drift", stack=None),
-        "color": _category("evidence", verdicts, range=[_ACCENT, "#c3c9cf"]),
-        "tooltip": _tooltip("word", "score", "q"),
+        "x": numeric("score", "Shift in concreteness" if isinstance(ranked[0], Shift) else "Drift", stack=None),
+        "color": category("evidence", verdicts, range=[ACCENT, "#c3c9cf"]),
+        "tooltip": tooltips("word", "score", "q"),
     }
     chart = {"data": {"values": rows}, "mark": "bar", "encoding": encoding}
     return [{"title": "Words that changed", "height": {"step": 17}, **chart}]
@@ -235,18 +214,18 @@ def _map(points: list[Point]) -> list[Spec]:
     periods = list(dict.fromkeys(row["period"] for row in rows))
     legend = {"orient": "bottom", "columns": 8, "symbolOpacity": 1}
     by_cluster = {
-        channel: _category("cluster", numbers, range=styles) | {"legend": legend}
+        channel: category("cluster", numbers, range=styles) | {"legend": legend}
         for channel, styles in (("color", PALETTE), ("shape", _SHAPES))
     }
     # A long legend shows a few steps of the scale, both ends among them.
     steps = list(dict.fromkeys(periods[round(step * (len(periods) - 1) / 4)] for step in range(5)))
     by_period = {
-        "color": _category("period", periods, scheme={"name": "viridis", "extent": [-0.1, 1.05]})
+        "color": category("period", periods, scheme={"name": "viridis", "extent": [-0.1, 1.05]})
         | {"type": "ordinal", "legend": legend | {"values": steps}}
     }
     axis = {"axis": {"labels": False, "ticks": False, "grid": False, "domain": True, "minExtent": 4}}
     place = {
-        name: _number(
+        name: numeric(
             name, f"{ordinal} principal component", scale={"zero": False, "nice": False, "padding": 10}, **axis
         )
         for name, ordinal in (("x", "First"), ("y", "Second"))
@@ -258,7 +237,7 @@ def _map(points: list[Point]) -> list[Spec]:
             "height": 300,
             "data": {"values": rows},
             "mark": {"type": "point", "filled": True, "size": 42, "opacity": 0.8, "aria": False},
-            "encoding": place | colours | {"tooltip": _tooltip("period", "cluster", "sentence")},
+            "encoding": place | colours | {"tooltip": tooltips("period", "cluster", "sentence")},
         }
         for name, colours in (("cluster", by_cluster), ("period", by_period))
     ]
@@ -273,4 +252,5 @@ _FIGURES: dict[type, Callable[[Any], list[Spec]]] = {
     Shift: _ranking,
     WordConcreteness: _concreteness,
     Point: _map,
+    **WORD_FIGURES,
 }

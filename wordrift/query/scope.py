@@ -95,7 +95,9 @@ class Scope:
 
     def directions(self, usages: Usages) -> Floats:
         """Unit vectors whose cosines mean much the same on every index."""
-        vectors = usages.vectors()
+        return self.as_directions(usages.vectors())
+
+    def as_directions(self, vectors: Floats) -> Floats:
         if self.snapshot.settings.tuning == "none":  # raw hidden states all point one way
             mean, deviation = self.snapshot.kept(_moments)
             vectors = (vectors - mean) / deviation

@@ -1,25 +1,21 @@
 """Substitutes for a marked sentence, a word, a cluster or a period: from the index, the mask, or both."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-
-import numpy as np
 
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.lemmas import has_lemmas, lemma_of
 from wordrift.corpus.text.marked import Marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
-from wordrift.query.clusters.fit import cluster_word
-from wordrift.query.lookup import find_key, find_some
+from wordrift.query.lexis.meanings import own_forms, usages_meant
+from wordrift.query.lookup import find_key
 from wordrift.query.options import SOURCES
 from wordrift.query.reader import Reader, as_marked
 from wordrift.query.results import Listing, page
-from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
 from wordrift.query.search import neighbours
 from wordrift.query.word_classes import is_function_word, other_words
@@ -64,14 +60,14 @@ def substitutes(
     if sentence := sentence_of(query):
         if cluster is not None:
             raise QueryError("--cluster goes with a word, not with a sentence.")
-        source = source or "both"
+        source, notes = source or "both", list[str]()
         sentences, forms = [sentence], {sentence.form}
         vector = None if source == "mask" else reader.embed_marked(sentences)[0]
     else:
         source = source or "index"
-        usages = _usages(scope, query, cluster, period)
+        usages, notes = usages_meant(scope, query, cluster, period)
         sentences = as_marked(usages[:_MASKED_USAGES])
-        forms = {*usages.forms, *re.findall(r"[^,\s]+", query)}
+        forms = own_forms(query, usages)
         vector = None if source == "mask" else unit(usages.vectors()).mean(0)
     masked = [] if source == "index" else _pooled(from_mask(reader, sentences), forms, scope.language)
     near = None if vector is None else _near(scope, vector, forms, number)
@@ -85,7 +81,7 @@ def substitutes(
         example = None if near is None or place is None else near.usages[place : place + 1].records(scope.labels)[0]
         origin = "both" if lemma_of(word, scope.language) in from_model else "index"
         found.append(Substitute(word, round(score, 4), origin if example else "mask", example))
-    return Listing(found, total=len(ranked))
+    return Listing(found, total=len(ranked), notes=notes)
 
 
 def checked_source(source: str) -> str:
@@ -136,19 +132,6 @@ def fused(masked: Scored, near: Scored, language: str) -> Scored:
             scores[lemma] += _FUSION / (_FUSION + place) / 2
             forms[lemma] = word
     return sorted(((forms[lemma], score) for lemma, score in scores.items()), key=lambda pair: -pair[1])
-
-
-def _usages(scope: Scope, word: str, cluster: int | None, period: str | None) -> Usages:
-    """In random order."""
-    hits = find_some(scope, word, period)
-    if cluster is None:
-        return plain_sample(scope, hits, 500)
-    clustering = cluster_word(scope, word)
-    label = clustering.label_of(cluster)
-    usages = clustering.sample[(clustering.labels == label) & np.isin(clustering.sample.periods, hits.periods)]
-    if not len(usages):
-        raise QueryError(f'Cluster {cluster} of "{word}" has no usage in {period}.')
-    return usages
 
 
 def _pooled(rankings: list[Scored], forms: set[str], language: str) -> Scored:

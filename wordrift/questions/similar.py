@@ -1,12 +1,15 @@
 """Usages and words that are like a given one."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
+from wordrift.errors import QueryError
 from wordrift.query.options import SOURCES, Option, Options
-from wordrift.questions.common import TOP, Offset, Period, Top
+from wordrift.questions.common import TOP, Offset, Period
 from wordrift.questions.declare import Topic, question
 
 if TYPE_CHECKING:
+    from wordrift.query.lexis.replacements import Replacement, Similarity
     from wordrift.query.results import Listing
     from wordrift.query.substitutes import Substitute
     from wordrift.store.reading.usages import Usage
@@ -16,6 +19,7 @@ _SOURCE = Option(
     choices=SOURCES,
     unset="index for a word, both for a sentence",
 )
+_HOW_MANY = replace(TOP, help="How many to give; with --over-time, for each period.")
 
 
 class SimilarityQuestions(Topic):
@@ -40,19 +44,35 @@ class SimilarityQuestions(Topic):
 
         return search(self.scope(**options), query, usage, cluster, words, sort, exact, limit, offset)
 
-    @question("substitutes", lane="model")
+    @question("substitutes", lane="model", figure=True)
     def substitutes(
         self,
         query: str,
         *,
         cluster: Annotated[int | None, Option("Keep to this cluster of the word.")] = None,
         period: Period = None,
+        over_time: Annotated[bool, Option("Give the words that carried this meaning in each period.")] = False,
+        versus: Annotated[str | None, Option("Give its similarity to this word in each period.", "WORD")] = None,
         source: Annotated[str | None, _SOURCE] = None,
-        limit: Top = 10,
+        limit: Annotated[int | None, _HOW_MANY] = 10,
         offset: Offset = 0,
         **options: Unpack[Options],
-    ) -> "Listing[Substitute]":
-        """List words that could stand in for `query`: a word, or "the [plane] landed"."""
+    ) -> "Listing[Substitute] | Listing[Replacement] | Listing[Similarity]":
+        """List words that could stand in for `query`, or that took its place over time.
+
+        `query` is a word, or "the [plane] landed". With --over-time, --period chooses the meaning to follow.
+        """
+        from wordrift.query.lexis.replacements import replacements, similarity
+        from wordrift.query.results import page
         from wordrift.query.substitutes import substitutes
 
-        return substitutes(self.scope(**options), query, cluster, period, source, limit, offset)
+        scope = self.scope(**options)
+        if (over_time or versus is not None) and source not in (None, "index"):
+            raise QueryError(f"--over-time and --versus read the index, and cannot take --source {source}.")
+        if over_time and versus is not None:
+            raise QueryError("Give --over-time or --versus, not both.")
+        if versus is not None:
+            return similarity(scope, query, versus, cluster, period)
+        if over_time:
+            return replacements(scope, query, cluster, period, page(limit, offset))
+        return substitutes(scope, query, cluster, period, source, limit, offset)

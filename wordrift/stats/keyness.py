@@ -46,6 +46,12 @@ def cuts(words: Array) -> Ints:
     return chosen
 
 
+def sharpness(totals: Array, counts: Array, share: float) -> Floats:
+    """For words with `counts` of their `totals` in a `share` of the text. It peaks at the cut where a rate steps."""
+    gaps: Floats = np.abs(counts - share * totals) / math.sqrt(share * (1 - share))
+    return gaps
+
+
 def log_p(scatter: Scatter, words: Array, counts: Array, inside: Array) -> Floats:
     """Two-sided, for `words` with these `counts` in the documents that are `inside`, against all the others."""
     lengths, totals, documents = scatter.lengths, scatter.totals[words], scatter.documents[words]

@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from wordrift.present.terminal import bold, in_context, layout, table, terminal_width
-from wordrift.present.text import printable
 
 if TYPE_CHECKING:
     from wordrift.query.lexis.collocates import Collocate
@@ -56,20 +55,23 @@ def _collocates(result: "Listing[Collocate]", colour: bool) -> Iterator[str]:
 
 @layout
 def _replacements(result: "Listing[Replacement]", colour: bool) -> Iterator[str]:
+    """For each period, the words with their rates, and a sentence with the first."""
+    periods = [list(own) for _, own in groupby(result, lambda row: row.period)]
     rows = [
         {
-            "period": row.period,
-            "word": row.word,
-            "score": row.score,
-            "usages": f"{'' if row.exact else 'about '}{row.usages:,}",
-            "per million": _rate(row.per_million),
+            "period": own[0].period,
+            "word (usages with this meaning, per million words)": ", ".join(
+                f"{row.word} ({'' if row.exact else 'about '}{_rate(row.per_million)})" for row in own
+            ),
         }
-        for row in result
+        for own in periods
     ]
-    head, *margins = table(rows, strip=False)
-    yield head.rstrip()
-    for margin, row in zip(margins, result, strict=True):
-        yield printable(margin) + "  " + in_context(row.example, colour, max(60, terminal_width() - len(head) - 2))
+    head, *lines = table(rows)
+    indent = head.index("word")
+    yield head
+    for line, own in zip(lines, periods, strict=True):
+        yield line
+        yield " " * indent + in_context(own[0].example, colour, max(60, min(100, terminal_width() - indent)))
 
 
 def _rate(per_million: float | None) -> str:

@@ -1,4 +1,4 @@
-"""For every word, the division of the corpus across which its rate differs most surely."""
+"""For every word, the division of the corpus across which its rate differs most, and how sure a difference is."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,15 +42,20 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
         np.minimum.at(first, entries, numbers)
         np.maximum.at(last, entries, numbers)
 
-    best, after, log_p = np.zeros(size, np.int64), np.zeros(size, np.int64), np.ones(len(tested))
+    best, after = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    log_p, strongest, words = np.zeros(len(tested)), np.full(len(tested), -np.inf), scope.timeline.words
     for number, contrast in enumerate(contrasts):
         is_after = _is_after(scope, contrast)
         by_unit = scope.unit not in (None, "document")
         scatter, sides = _by_unit(scope, text, totals, is_after) if by_unit else (by_document, is_after[parts])
         counts = summed(tallies[contrast], size)[tested]
         logs = keyness.log_p(scatter, tested, counts, sides)
-        better = np.flatnonzero(logs < log_p)
-        log_p[better], best[tested[better]], after[tested[better]] = logs[better], number, counts[better]
+        log_p = np.minimum(log_p, logs)
+        # The surest cut is often where one stray usage lies. The change is dated where the rate steps.
+        share = words[contrast].sum() / words.sum()
+        strength = -logs if scope.timeline.is_grouped else keyness.sharpness(totals[tested], counts, share)
+        better = np.flatnonzero(strength > strongest)
+        strongest[better], best[tested[better]], after[tested[better]] = strength[better], number, counts[better]
     q = np.full(size, np.nan)
     q[tested] = false_discovery_rates((np.exp(log_p) * len(contrasts)).clip(1e-300, 1))
     return Differences(contrasts, best, totals - after, after, q, by_document.documents, parts[first], parts[last])

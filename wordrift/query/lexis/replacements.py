@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordrift.compute.arrays import Floats, unit
+from wordrift.compute.arrays import unit
+from wordrift.corpus.text.marked import is_marked, sentence_of
 from wordrift.corpus.text.words import word_key
-from wordrift.errors import TooFewUsagesError
+from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.clusters.labels import Centres, centres_of
 from wordrift.query.lexis.counts import per_million
+from wordrift.query.lexis.meanings import hits_meant, own_forms, usages_meant
 from wordrift.query.lookup import find_key, find_some
+from wordrift.query.reader import Reader
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, related
@@ -48,8 +51,19 @@ class Similarity:
     usages_other: int
 
 
-def over_time(scope: Scope, direction: Floats, forms: set[str], wanted: slice) -> Listing[Replacement]:
-    """In each period, the words with usages near this mean of `forms`' usages. `wanted` cuts each period's list."""
+def replacements(
+    scope: Scope, query: str, cluster: int | None, period: str | None, wanted: slice
+) -> Listing[Replacement]:
+    """In each period, the words with usages near the query's meaning. `wanted` cuts each period's list."""
+    if sentence := sentence_of(query):
+        if cluster is not None or period is not None:
+            raise QueryError("A sentence has one meaning already, so it takes no --cluster or --period here.")
+        _ = scope.timeline  # a bad filter fails before the model starts
+        direction = scope.as_directions(Reader.of(scope).embed_marked([sentence]))[0]
+        forms, notes = {sentence.form}, list[str]()
+    else:
+        usages, notes = usages_meant(scope, query, cluster, period)
+        direction, forms = scope.directions(usages).mean(0), own_forms(query, usages)
     # These options choose the word's own usages, and say nothing of other words.
     scope = replace(scope, lemma=False, case_sensitive=False, exclude_names=False)
     centres, direction, floor = centres_of(scope), unit(direction), _floor(scope)
@@ -60,24 +74,26 @@ def over_time(scope: Scope, direction: Floats, forms: set[str], wanted: slice) -
         hits = find_key(scope, centres.words[number])
         counts, sample = hits.counts(len(found)), _sample(scope, hits)
         cosines = scope.directions(sample) @ direction
-        for period in np.unique(sample.periods[cosines >= floor]).tolist():
-            own = np.flatnonzero(sample.periods == period)
+        for place in np.unique(sample.periods[cosines >= floor]).tolist():
+            own = np.flatnonzero(sample.periods == place)
             alike = np.sort(cosines[own][cosines[own] >= floor])[::-1]
             score = np.append(alike, [floor] * _BEST_USAGES)[:_BEST_USAGES].mean()
-            estimate, nearest = round(len(alike) * counts[period] / len(own)), own[[cosines[own].argmax()]]
-            found[period].append((float(score), number, estimate, len(own) == counts[period], sample[nearest]))
+            estimate, nearest = round(len(alike) * counts[place] / len(own)), own[[cosines[own].argmax()]]
+            found[place].append((float(score), number, estimate, len(own) == counts[place], sample[nearest]))
     rows = []
     for label, words, each in zip(scope.labels, scope.timeline.words.tolist(), found, strict=True):
         for score, number, count, exact, usage in sorted(each, key=lambda row: -row[0])[wanted]:
             figures = round(score, 4), count, per_million(count, words), bool(exact)
             rows.append(Replacement(centres.words[number], label, *figures, usage.records(scope.labels)[0]))
-    notes = [] if any(found) else ["No other word has usages that are near enough to this meaning."]
+    notes += [] if any(found) else ["No other word has usages that are near enough to this meaning."]
     return Listing(rows, total=sum(map(len, found)), notes=notes + scope.timeline.notes)
 
 
-def similarity(scope: Scope, word: str, hits: UsageRanges, other: str) -> Listing[Similarity]:
+def similarity(scope: Scope, word: str, other: str, cluster: int | None, period: str | None) -> Listing[Similarity]:
     """In each period that has a few usages of both."""
-    pair = hits, find_some(scope, other)
+    if is_marked(word) or is_marked(other):
+        raise QueryError("--versus compares two words, not sentences.")
+    pair = hits_meant(scope, word, cluster, period), find_some(scope, other)
     counts = [each.counts(len(scope.labels)).tolist() for each in pair]
     periods = np.flatnonzero(np.minimum(*counts) >= _MIN_USAGES).tolist()
     if not periods:

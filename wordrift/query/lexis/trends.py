@@ -1,10 +1,9 @@
 """The words that are new, rising, falling or lost; or, between groups, the key words."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 import numpy as np
@@ -22,6 +21,7 @@ from wordrift.store.reading.running_text import RunningText
 from wordrift.store.reading.usages import date_of
 
 Kind = Literal["new", "rising", "falling", "lost"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 _STAND_IN_USAGES = 5
 # A word is new, too, if this share of the text passed before its first usage; lost, if as much came after its last.
 _SILENCE = 0.25
@@ -64,8 +64,7 @@ def trends(
     limit: int | None,
     offset: int,
 ) -> Listing[Trend]:
-    """Those with q < 0.05 by the size of the change, and then any others that `max_q` lets in."""
-
+    """Those with q < 0.05 by the size of the change times its evidence, then any others that `max_q` lets in."""
     wanted, key = page(limit, offset), (scope.cache_key, period, min_count, max_q)
 
     def cut() -> _Trends:
@@ -88,8 +87,6 @@ def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _
     found = differences(scope, text, period, min_count)
     entries = np.flatnonzero(found.q <= max_q)
     rows = _rows(scope, text, found, entries, may_move=period is None)
-    # A few documents can give a word any ratio, so they bound how high it comes.
-    rows.sort(key=lambda row: (max(row.q, DISCOVERY), -min(abs(row.log_ratio), math.log2(row.documents)), row.word))
     notes = list(scope.timeline.notes)
     if scope.timeline.is_grouped:
         notes.append(
@@ -162,4 +159,10 @@ def _rows(scope: Scope, text: RunningText, found: Differences, entries: Array, m
         map(dates.get, first.tolist()),
         map(dates.get, last.tolist()),
     )
-    return list(map(Trend, *columns))
+    rows = list(map(Trend, *columns))
+    # A few documents can give a word any ratio. So for the order, its usages count as one for each document.
+    weights = found.documents[entries] / (before + after)
+    sizes = np.abs(log_ratio(before * weights, words_before, after * weights, words_after))
+    q = found.q[entries]
+    order = np.lexsort([-(before + after), (sizes * np.log(q)).round(6), q.clip(min=DISCOVERY)])
+    return [rows[place] for place in order.tolist()]

@@ -1,0 +1,41 @@
+"""Which usages a question means by a word, one of its clusters, or the word in one period."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from wordrift.query.clusters.fit import cluster_word
+from wordrift.query.lookup import find, find_some
+from wordrift.query.sampling import plain_sample
+from wordrift.query.scope import Scope
+from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
+
+_SAMPLE = 500
+
+
+def hits_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> UsageRanges:
+    """Those within the filters, which may be none."""
+    hits = find(scope, word)
+    if cluster is not None and hits.total:
+        clustering = cluster_word(scope, word)
+        hits = UsageRanges.of(clustering.members(clustering.label_of(cluster)))
+    return hits if period is None else hits.where(np.equal(hits.periods, scope.period_number(period)))
+
+
+def usages_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> tuple[Usages, list[str]]:
+    """A sample in random order, and notes. Where the word is not used, it means what it does elsewhere."""
+    if (hits := hits_meant(scope, word, cluster, period)).total:
+        return plain_sample(scope, hits, _SAMPLE), []
+    whole = replace(scope, periods=None, where=())
+    hits = find_some(whole, word) if cluster is None else hits_meant(whole, word, cluster, None)
+    named = f'"{word}"' if cluster is None else f'Cluster {cluster} of "{word}"'
+    place = period or "these periods and filters"
+    note = f"{named} has no usage in {place}, so its meaning is taken from its {hits.total:,} usages elsewhere."
+    return plain_sample(whole, hits, _SAMPLE), [note]
+
+
+def own_forms(query: str, usages: Usages) -> set[str]:
+    """The words that are no substitutes for these usages, being the query itself."""
+    return {*usages.forms, *re.findall(r"[^,\s]+", query)}
