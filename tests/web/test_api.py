@@ -38,7 +38,7 @@ def test_every_question_of_the_command_line_is_there_with_its_parameters(api, ad
     questions = {name for name, own in names.items() if "form" in own and "INDEX" in synopsis(name)}
     assert {"info", "drift", "concreteness", "sql"} < questions
     for name in questions - {"sql"}:
-        expected = names[name] - {"index", "form", "export", "plot", *FILES}
+        expected = names[name] - {"index", "form", "export", "plot", "force", *FILES}
         if name == "drift":
             expected = expected - {"words"} | {"word"}
         assert {each["name"] for each in paths[f"/api/{name}"]["get"]["parameters"]} == expected | {"format"}
