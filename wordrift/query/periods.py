@@ -40,7 +40,7 @@ def divide(spec: str | None, documents: Documents) -> tuple[list[Period], Array]
     first, last = (12 * (days // 10000) + days // 100 % 100 - 1 for days in (documents.first_days, documents.last_days))
     spec = _natural(documents, first, last) if spec is None else spec.strip()
     if spec.startswith("by:"):
-        return _by_column(metadata_column(spec[3:].strip(), documents, "--periods"), first // 12, last // 12)
+        return _by_column(_groups(spec[3:].strip(), documents), first // 12, last // 12)
     unit = spec.lower().removesuffix("s")
     spans = _short_grid(unit, first, last) if unit in _MONTHS_IN else _grid(spec.lower(), first // 12, last // 12)
     spans = spans or _listed(spec)
