@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from wordrift.query.moments import Gap, Moments
 from wordrift.query.results import Result, flat
 from wordrift.query.timeline import Timeline
 from wordrift.store.reading.documents import Documents, Sentences
 from wordrift.store.snapshot import Snapshot
 
+_NAMED_GAPS = 3
 _MIX_VALUES = 12  # a column with more is a name or a title, not a category
 _LISTED_VALUES = 100
 
@@ -56,6 +58,7 @@ class Info(Result):
     columns: list[str]
     values: dict[str, ColumnValues]
     periods: list[PeriodAudit]
+    gaps: list[Gap]
     warnings: list[str]
 
     def rows(self) -> list[dict[str, Any]]:
@@ -66,6 +69,8 @@ def info(snapshot: Snapshot, timeline: Timeline) -> Info:
     documents, manifest, settings = snapshot.kept(Documents), snapshot.manifest, snapshot.settings
     sentences = documents.sentences()
     periods = list(_audits(documents, sentences, timeline))
+    is_undated = documents.are_dated_by_label or not len(documents.keys)
+    gaps = [] if is_undated else Moments(documents.first_days, documents.last_days).gaps()
     return Info(
         documents=len(np.unique(documents.keys)),
         sentences=len(sentences.words),
@@ -86,7 +91,8 @@ def info(snapshot: Snapshot, timeline: Timeline) -> Info:
         columns=list(documents.column_names),
         values=_values(documents),
         periods=periods,
-        warnings=[*_imbalances([period for period in periods if period.words]), *timeline.notes],
+        gaps=gaps,
+        warnings=[*_gap_warnings(gaps), *_imbalances([period for period in periods if period.words]), *timeline.notes],
     )
 
 
@@ -135,6 +141,18 @@ def _mixes(documents: Documents, timeline: Timeline) -> dict[str, list[Counter[s
             # The plus sign drops the values that a period lacks.
             mixes[name] = [+Counter(dict(zip(values, words, strict=True))) for words in table.tolist()]
     return mixes
+
+
+def _gap_warnings(gaps: list[Gap]) -> Iterator[str]:
+    def named(gap: Gap) -> str:
+        if gap.after.isdigit() and gap.before.isdigit():
+            return f"from {int(gap.after) + 1} to {int(gap.before) - 1}"
+        return f"between {gap.after} and {gap.before}"
+
+    if gaps:
+        more = f", or in {len(gaps) - _NAMED_GAPS} more" if len(gaps) > _NAMED_GAPS else ""
+        listed = " or ".join(map(named, gaps[:_NAMED_GAPS]))
+        yield f"There is no text {listed}{more}. A change in such a gap cannot be dated more closely than the gap."
 
 
 def _imbalances(periods: list[PeriodAudit]) -> Iterator[str]:
