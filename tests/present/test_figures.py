@@ -31,7 +31,7 @@ def hostile(quick_build, tmp_path_factory):
     [
         (lambda index: index.info(), "1850s"),
         (lambda index: index.frequency("plane"), "Per million words"),
-        (lambda index: index.drift("plane", periods="5y"), "Drift from 1850-1854"),
+        (lambda index: index.drift("plane", periods="5y"), "Drift from 1850-1859"),
         (lambda index: index.drifts(["plane", "river", "absent"]), "river"),
         (lambda index: index.drift("plane", brief=True), "plane"),
         (lambda index: index.rank(limit=5), "plane"),

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from wordrift.compute.arrays import unit
 from wordrift.encoder.jobs import affinity_on_gpu
-from wordrift.stats import clusterers, evidence, measures
+from wordrift.stats import clusterers, evidence, excess, measures
 from wordrift.stats.affinity import affinity
 
 
@@ -31,11 +31,13 @@ def test_closed_form_moments_equal_those_of_all_permutations(later, monkeypatch)
     matrix = evidence.unit_matrix(usages(chance, chance.integers(3, size=40)), np.arange(40) % 14)
     sides = np.array([np.isin(np.arange(14), chosen) for chosen in combinations(range(14), later)])
     statistics = np.einsum("ij,jk,ik->i", sides * 1.0, matrix, sides * 1.0)
-    monkeypatch.setattr(evidence, "_ENUMERATED", 0)
-    monkeypatch.setattr(evidence, "_gamma_tail", lambda z, skewness: skewness + 10)
-    skewness, z = evidence.permutation_test(matrix, sides[0])
+    monkeypatch.setattr(evidence, "_TAIL_ALLOWANCE", 1)
+    z, (skewness,) = (
+        evidence.permutation_test(matrix, sides[0]).z,
+        evidence.Curves.of(matrix, np.array([later])).skewness,
+    )
     assert z == pytest.approx((statistics[0] - statistics.mean()) / statistics.std(), abs=1e-3)
-    assert skewness - 10 == pytest.approx(stats.skew(statistics), abs=1e-3)
+    assert skewness == pytest.approx(stats.skew(statistics), abs=1e-3)
 
 
 def test_documents_that_repeat_themselves_do_not_pass_for_change():
@@ -70,7 +72,7 @@ def test_the_default_score_does_not_grow_as_the_sample_shrinks():
 
     def means(size):
         samples = [usages(chance, chance.integers(3, size=2 * size)) for _ in range(60)]
-        ours = [measures.calibrated_matching(v, halves(size), np.arange(2 * size), 0)[0] for v in samples]
+        ours = [excess.size(*(excess.Side(v[half], half) for half in halves(size))).score for v in samples]
         return np.mean(ours), np.mean([measures.matching(v, halves(size)) for v in samples])
 
     (small, raw_small), (large, raw_large) = means(10), means(100)

@@ -41,7 +41,7 @@ def test_too_few_usages_gets_the_counts(index):
 def test_repeated_sentences_count_once(quick_build, tmp_path):
     corpus = [*speeches(20), *({"id": f"copy-{n}", "year": 1700, "text": "The plane landed."} for n in range(30))]
     index = quick_build(corpus, tmp_path / "i")
-    assert index.drift("plane").earlier == "1850s"
+    assert index.drift("plane").n == 60 and index.drift("plane").later == "1990s"
     with pytest.raises(TooFewUsagesError, match="in different sentences"):
         index.drift("plane", periods="1700s,1990s")
     assert index.drift("plane", periods="1700s,1990s", method="averaging").n == 30
@@ -57,12 +57,12 @@ def test_one_long_document_does_not_outweigh_the_rest(quick_build, tmp_path):
 def test_the_turning_point_is_found(index):
     drift = index.drift("plane", periods="5y")
     assert drift.turning_point == "1990-1994"
-    assert [step.p and step.p < 0.01 for step in drift.series] == [None, False, True, True]
+    assert [step.p and step.p < 0.01 for step in drift.series] == [False, False, True, True]
     assert index.drift("river", periods="5y").turning_point is None
 
 
 def test_permuting_by_author_has_only_as_much_evidence_as_authors(index):
-    assert index.drift("plane", unit="author").p == pytest.approx(2 / 252, rel=0.01)
+    assert index.drift("plane", periods="1850s,1990s", unit="author").p == pytest.approx(2 / 252, rel=0.01)
 
 
 def test_one_file_a_period_falls_back_to_passages_and_says_so(quick_build, tmp_path):
@@ -80,7 +80,7 @@ def test_rank_gates_by_evidence_and_agrees_with_drift(index):
     ranking, plane = index.rank(), index.drift("plane")
     assert (ranking[0].word, ranking[0].score, ranking[0].p) == ("plane", plane.score, plane.p)
     found = [row for row in ranking if row.q < 0.05]
-    assert ranking[: len(found)] == sorted(found, key=lambda row: -row.score)
+    assert ranking[: len(found)] == sorted(found, key=lambda row: (row.kind != "meaning", row.null_score - row.score))
     assert [row.p for row in ranking[len(found) :]] == sorted(row.p for row in ranking[len(found) :])
     enough = index.sql(
         "SELECT word FROM occurrences GROUP BY 1 HAVING least(count_if(year < 1900), count_if(year > 1900)) >= 10"
@@ -110,13 +110,13 @@ def test_a_cached_ranking_is_not_reused_after_a_change(own_index):
 
 
 def test_min_count_may_pass_the_sample_size(index):
-    assert index.drift("the", min_count=160).n == 100
+    assert index.drift("the", min_count=160).n == 160
 
 
 def test_a_word_from_one_document_a_period_is_said_to_be_untestable(index):
     drift = index.drift("the", where=["document=speech-0", "document=speech-1"], unit="author", min_count=5)
     assert drift.p == 1 and drift.low is None and "too few authors" in drift.notes[-1]
-    assert not index.drift("the").notes
+    assert not index.drift("the", unit="document").notes
 
 
 def test_the_help_names_the_methods_of_the_registries():

@@ -49,6 +49,7 @@ def change(data: str, **asked: Any) -> Any:
 @_encoding
 @click.option("--size", default=600_000, show_default=True, help="Words of the corpus to use.")
 @click.option("--targets", default=30, show_default=True, help="Nouns to plant a change in.")
+@click.option("--decades", type=int, help="Spread the text over so many, and start each change in a random one.")
 @options.seed
 @options.reading
 def planted(corpus: tuple[str, ...], **asked: Any) -> Any:

@@ -19,9 +19,11 @@ from wordrift.errors import CorpusError, QueryError
 from wordrift.evaluation import wug_index
 from wordrift.evaluation.kept_index import indexed
 from wordrift.index import Index
-from wordrift.query.change.comparison import Comparison
-from wordrift.query.change.drift import drifts, rounded
+from wordrift.query.change.comparison import compare
+from wordrift.query.change.drift import drifts
 from wordrift.query.change.methods import Method, drift_method
+from wordrift.query.change.scoring import rounded
+from wordrift.query.change.setting import Setting
 from wordrift.query.clusters.fit import cluster_hits
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.options import MIN_COUNT
@@ -112,14 +114,17 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
         if row >= 0:
             by_lemma[_nfc(use.lemma)][use.identifier] = row, scope.period_number(use.grouping)
     clusterer = method.clusterer or cluster_method()
+    # The gold is of the first period against the last, so nothing is searched for.
+    ends = scope.under({"periods": f'by:period="{gold.periods[0]}","{gold.periods[-1]}"'})
+    setting = Setting(scope if method.published or len(gold.periods) < 3 else ends, method, 1)
     scores, agreements = {}, []
     vectors: dict[tuple[str, str], Floats] = {}
     cluster_files = {_nfc(path.stem): path for path in reversed(_tables(gold.folder, "clusters/**/*"))}
     for lemma in filter(by_lemma.__contains__, gold.change):
         usages = Usages(scope.snapshot, *np.array(list(by_lemma[lemma].values())).T)
-        comparison = Comparison(scope, UsageRanges.of(usages), method, 1)
-        if comparison.is_possible:
-            scores[lemma] = rounded(comparison.score)
+        rated = Usages(scope.snapshot, usages.members, setting.scope.timeline.part_periods[usages.parts])
+        if comparison := compare(setting, UsageRanges.of(rated[rated.periods >= 0])):
+            scores[lemma] = rounded(comparison.scoring.score)
         directions = unit(usages.vectors() if method.published else scope.directions(usages))
         vectors |= {(lemma, name): vector for name, vector in zip(by_lemma[lemma], directions, strict=True)}
         if lemma in cluster_files:

@@ -27,29 +27,40 @@ class _Place(NamedTuple):
 class Planted:
     documents: list[Document]
     donors: dict[str, str]  # by target
+    onsets: dict[str, int]  # the year from which each target has its donor's use too
 
 
-def plant(corpus: Iterable[Document], language: str, words: int, targets: int, seed: int) -> Planted:
+def plant(
+    corpus: Iterable[Document], language: str, words: int, targets: int, seed: int, decades: int | None = None
+) -> Planted:
+    """The documents get two dates a century apart, or years in so many `decades`, in any of which a change begins."""
     generator = random.Random(seed)
-    documents = _redated_sample(corpus, words, generator)
+    documents = _sample(corpus, words, generator)
+    years = [
+        EARLIER + 10 * (number % decades) + generator.randrange(10) if decades else (EARLIER, LATER)[number % 2]
+        for number in range(len(documents))
+    ]
+    for document, year in zip(documents, years, strict=True):
+        document.date = Date.years(year, year)
     nouns = _nouns(documents, language)
-    later = {
-        noun: [place for place in places if documents[place.document].date == Date.years(LATER, LATER)]
-        for noun, places in nouns.items()
-    }
+
+    def since(year: int, noun: str) -> list[_Place]:
+        return [place for place in nouns[noun] if years[place.document] >= year]
+
     free = sorted(nouns)
     generator.shuffle(free)
     donors: dict[str, str] = {}
+    onsets: dict[str, int] = {}
     swaps: list[tuple[_Place, str]] = []
     while free and len(donors) < targets:
-        target = free.pop()
-        needed = len(later[target])
+        target, onset = free.pop(), EARLIER + 10 * generator.randrange(1, decades) if decades else LATER
+        needed = len(since(onset, target))
         # A donor gives as many usages as the target has, and is not the same word inflected.
-        fitting = (noun for noun in free if len(later[noun]) >= needed and noun[:4] != target[:4])
+        fitting = (noun for noun in free if len(since(onset, noun)) >= needed > 0 and noun[:4] != target[:4])
         if donor := next(fitting, None):
             free.remove(donor)
-            donors[target] = donor
-            swaps += [(place, target) for place in generator.sample(later[donor], needed)]
+            donors[target], onsets[target] = donor, onset
+            swaps += [(place, target) for place in generator.sample(since(onset, donor), needed)]
     if len(donors) < targets:
         raise CorpusError(
             f"Only {len(donors)} of {targets} changes could be planted. That takes pairs of nouns with "
@@ -58,10 +69,10 @@ def plant(corpus: Iterable[Document], language: str, words: int, targets: int, s
     for place, target in sorted(swaps, reverse=True):
         document = documents[place.document]
         document.text = document.text[: place.start] + target + document.text[place.end :]
-    return Planted(documents, donors)
+    return Planted(documents, donors, onsets)
 
 
-def _redated_sample(corpus: Iterable[Document], words: int, generator: random.Random) -> list[Document]:
+def _sample(corpus: Iterable[Document], words: int, generator: random.Random) -> list[Document]:
     parts: dict[str, list[Document]] = defaultdict(list)
     for part in corpus:
         parts[part.id].append(part)
@@ -71,10 +82,9 @@ def _redated_sample(corpus: Iterable[Document], words: int, generator: random.Ra
     for name in names:
         if words <= 0:
             break
-        year = (EARLIER, LATER)[len(documents) % 2]
         text = "\n".join(part.text for part in parts[name])
-        whole = replace(parts[name][0], date=Date.years(year, year), text=text, sentences=None, tokens=None)
-        documents.append(whole)
+        # An author's documents now lie at random dates, so the document is the unit.
+        documents.append(replace(parts[name][0], text=text, metadata={}, sentences=None, tokens=None))
         words -= len(text.split())
     return documents
 

@@ -13,6 +13,7 @@ DEFAULT_K = 5
 CLUSTERERS = ("linkage", "kmeans", "affinity", "two-stage-kmeans", "two-stage-affinity")
 SCREENS = ("variation", "variation-by-period", "averaging", "averaging-by-period")
 METHODS = ("default", "matching", "pairwise", "nearest", "prototypes", *SCREENS, *CLUSTERERS)
+KINDS = ("meaning", "part-of-speech", "name", "phrase", "function", "number", "abbreviation")
 SOURCES = ("index", "mask", "both")
 CONCRETENESS_METHODS = ("default", "stored", "norms", "target-norm", "sentence-norm", "centroids", "transformer")
 
@@ -51,7 +52,7 @@ class Options(TypedDict, total=False):
 
     periods: Annotated[
         str | None,
-        Option("decade, year, quarter, month, 25y, by:COLUMN, or ranges such as 1810-1860,1960-2010.", "SPEC"),
+        Option("decade, year, quarter, month, 25y, by:COLUMN[=A+B,C], or ranges such as 1810-1860,1960-2010.", "SPEC"),
     ]
     where: Annotated[
         str | Sequence[str] | Mapping[str, object],
@@ -61,7 +62,10 @@ class Options(TypedDict, total=False):
     pos: Annotated[str | None, Option("Keep to a part of speech: NOUN, VERB,ADJ, or a corpus's own 'nn*'.", "TAG")]
     case_sensitive: Annotated[bool, Option("Match capitals as typed.", default=False)]
     exclude_names: Annotated[bool, Option("Leave out usages inside names and fixed phrases.", default=False)]
-    unit: Annotated[str | None, Option("Permute by a metadata column, such as author, not by document.", "COLUMN")]
+    unit: Annotated[
+        str | None,
+        Option("Permute by document, by passage, or by a metadata column.", "COLUMN"),
+    ]
     seed: Annotated[int, Option("Seed for all sampling.", low=0, high=2**32 - 1, default=0)]
 
 

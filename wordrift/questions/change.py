@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, cast
 
 from wordrift.errors import QueryError
-from wordrift.query.options import MIN_COUNT, SCREENS, Option, Options
+from wordrift.query.options import KINDS, MIN_COUNT, SCREENS, Option, Options
 from wordrift.questions.common import DriftMethod, K, MinCount, Norms, Offset, Top
 from wordrift.questions.declare import Topic, question
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from wordrift.query.concreteness.ranking import Shift
     from wordrift.query.results import Listing
 
-Brief = Annotated[bool, Option("Give only the score and its p-value.")]
+Brief = Annotated[bool, Option("Leave out the interval, the series and the percentile.")]
+Kinds = Annotated[
+    str | Sequence[str], Option(f"Keep to one kind of change: {', '.join(KINDS)}. May be repeated.", "KIND")
+]
 _KEEP = 0.1
 
 
@@ -62,6 +65,7 @@ class ChangeQuestions(Topic):
         *,
         limit: Top = None,
         offset: Offset = 0,
+        kind: Kinds = (),
         method: DriftMethod = None,
         k: K = None,
         min_count: MinCount = MIN_COUNT,
@@ -74,24 +78,32 @@ class ChangeQuestions(Topic):
     ) -> "Listing[Ranked] | Listing[Shift]":
         """Rank the whole vocabulary by change.
 
-        First come the words with q < 0.05, by the size of their change, and then the rest, by evidence.
+        First come the words with q < 0.05, by the size of their change, with changes of meaning ahead of the
+        other kinds. The rest follow, by evidence.
         """
         from wordrift.query.results import page
 
         scope, wanted = replace(self.scope(**options), shuffle_dates=shuffle_dates), page(limit, offset)
+        kinds: Any = [kind] if isinstance(kind, str) else kind or ()
         if by == "concreteness":
             from wordrift.query.concreteness.ranking import rank_by_concreteness
 
             for_drift = {"method": method, "k": k, "screen": screen, "keep": None if keep == _KEEP else keep}
+            for_drift["kind"] = kinds or None
             if given := [name for name, value in for_drift.items() if value is not None]:
                 raise QueryError(f"--{given[0]} goes with --by=drift.")
             return rank_by_concreteness(scope, norms, min_count, wanted)
+        from wordrift.present.counting import progress_bar
         from wordrift.query.change.methods import drift_method
         from wordrift.query.change.rank import rank
 
         if norms:
             raise QueryError("--norms goes with --by=concreteness.")
-        return rank(scope, drift_method(method, k), min_count, screen=screen, keep=keep, wanted=wanted)
+        measure = drift_method(method, k)
+        with progress_bar() as progress:
+            return rank(
+                scope, measure, min_count, screen=screen, keep=keep, kinds=kinds, wanted=wanted, progress=progress
+            )
 
     def rank_by_concreteness(self, **options: Any) -> "Listing[Shift]":
         """The words that grew more concrete or more abstract: `rank(by="concreteness")`."""

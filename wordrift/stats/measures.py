@@ -1,4 +1,7 @@
-"""Sizes of change. Pure functions of vectors, and of `groups`: which of them belong to each period."""
+"""The other measures of change that `--method` names.
+
+Pure functions of vectors, and of `groups`: which of them belong to each period.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -9,8 +12,6 @@ from wordrift.compute.arrays import Array, Floats, Ints, unit
 from wordrift.stats.clusterers import centres
 
 Groups = Sequence[Ints]
-
-_SPREAD_WEIGHT = 0.4
 
 
 def variation(vectors: Floats, groups: Groups) -> float:
@@ -41,23 +42,11 @@ def nearest_neighbour(directions: Floats, groups: Groups) -> float:
 
 def matching(directions: Floats, groups: Groups) -> float:
     """The mean distance under the best one-to-one matching. It falls as the sample grows."""
+    from scipy.optimize import linear_sum_assignment
+
     size = min(len(groups[0]), len(groups[-1]))
-    return float(_matchings(directions, np.append(groups[0][:size], groups[-1][:size])[None])[0])
-
-
-def calibrated_matching(directions: Floats, groups: Groups, units: Array, seed: int) -> tuple[float, float]:
-    """Matching with its dependence on sample size taken out, and the score that it gives with no change.
-
-    Matching is the change plus a floor that grows with the word's spread and shrinks with the sample. The
-    floor is measured by permutation, and replaced by a fixed share of the spread, which no size biases.
-    """
-    size = min(len(groups[0]), len(groups[-1]))
-    every = np.append(groups[0][:size], groups[-1][:size])
-    # A small sample's floor is noisier, and cheaper to measure again.
-    splits = _dealt(every, units, seed, min(20, max(4, 240 // size)))
-    distances = _matchings(directions, np.vstack([every, splits]))
-    baseline = _SPREAD_WEIGHT * _spread(directions[every], units[every])
-    return max(0.0, float(distances[0] - distances[1:].mean() + baseline)), baseline
+    distances = 1 - directions[groups[0][:size]] @ directions[groups[-1][:size]].T
+    return float(distances[linear_sum_assignment(distances)].mean())
 
 
 def divergence(labels: Array, groups: Groups) -> float:
@@ -97,23 +86,3 @@ def _dealt(usages: Ints, units: Array, seed: int, count: int) -> Ints:
     """A row for each shuffle of the units, with each unit's usages together."""
     priorities = np.random.default_rng(seed).random((count, units.max() + 1))
     return usages[np.argsort(priorities[:, units[usages]], kind="stable")]
-
-
-def _matchings(directions: Floats, orders: Ints) -> Floats:
-    """For each row of `orders`, the matching distance between its first half and its second."""
-    from scipy.optimize import linear_sum_assignment
-
-    size = orders.shape[1] // 2
-    distances = 1 - directions[orders[:, :size]] @ directions[orders[:, size:]].swapaxes(1, 2)
-    # Taking a constant from a row or a column leaves the best matching as it is, and shortens the search for it.
-    costs = distances - distances.mean(2, keepdims=True, dtype=np.float64)
-    costs -= costs.mean(1, keepdims=True)
-    partners = np.array([linear_sum_assignment(own)[1] for own in costs])
-    means: Floats = np.take_along_axis(distances, partners[..., None], 2).mean((1, 2))
-    return means
-
-
-def _spread(vectors: Floats, units: Array) -> float:
-    """The mean distance between usages of different units."""
-    apart = units[:, None] != units
-    return float(1 - np.vdot(apart.astype(np.float32) @ vectors, vectors) / apart.sum()) if apart.any() else 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordrift.compute.arrays import Array, Ints
+from wordrift.compute.arrays import Array
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -26,14 +26,3 @@ def equal_room(counts: Array, size: int) -> int:
     counts = np.sort(counts)
     rooms = (size - np.cumsum(counts) + counts) // np.arange(len(counts), 0, -1)
     return max(1, int(rooms[counts > rooms][0])) if (counts > rooms).any() else size
-
-
-def in_rounds(rounds: Array, min_size: int, max_size: int) -> Ints:
-    """The places of a sample that takes an item from each unit in turn. `rounds` has each item's rank in its unit.
-
-    A unit gives at most three times as many items as the median unit, unless that leaves fewer than `min_size`.
-    """
-    units_left = np.bincount(rounds, minlength=1)
-    median = np.count_nonzero(units_left * 2 > units_left[0])
-    size = min(max_size, max(min_size, units_left[: 3 * median].sum()))
-    return np.argsort(rounds, kind="stable")[:size]

@@ -1,4 +1,4 @@
-"""Drift."""
+"""Drift, and the ranking by drift."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -8,9 +8,10 @@ from wordrift.present.text import printable
 
 if TYPE_CHECKING:
     from wordrift.query.change.drift import Drift
+    from wordrift.query.change.rank import Ranked
     from wordrift.query.results import Listing
 
-_DRIFT_COLUMNS = "word score low high null_score p n percentile earlier later turning_point reason".split()
+_DRIFT_COLUMNS = "word score low high null_score p earlier later verdict reason".split()
 
 
 @layout
@@ -22,23 +23,42 @@ def _drifts(result: "Listing[Drift]", colour: bool) -> Iterator[str]:
 
 
 @layout
-def _drift(result: "Drift", colour: bool) -> Iterator[str]:
-    interval = "" if result.low is None else f" (95% interval {cell(result.low)} to {cell(result.high)})"
-    yield bold(
-        printable(f"{result.word}, {result.earlier} to {result.later}: drift {cell(result.score)}{interval}"),
-        colour,
+def _ranking(result: "Listing[Ranked]", colour: bool) -> Iterator[str]:
+    is_one_comparison = len({(row.earlier, row.later) for row in result}) == 1
+    yield from table(
+        [
+            {name: getattr(row, name) for name in ("rank", "word", "kind", "score")}
+            | {"null": row.null_score, "q": row.q, "tested by": "passage" if row.permuted == "passage" else None}
+            | _when_or_where(row, is_one_comparison)
+            | {"was": row.was, "became": row.became}
+            for row in result
+        ]
     )
-    test = f"p = {cell(result.p)}, permuting by {result.permuted}; {result.n:,} usages a period."
-    yield printable(f"With no change it would be {cell(result.null_score)}. {test}")
+
+
+def _when_or_where(row: "Ranked", is_one_comparison: bool) -> dict[str, str | None]:
+    if row.compared == "groups":
+        return {"group": None if is_one_comparison else row.later}
+    ended = f", back by {row.ended_by}" if row.ended_by else ""
+    return {"when": row.changed_by and f"{row.changed_after} to {row.changed_by}{ended}"}
+
+
+@layout
+def _drift(result: "Drift", colour: bool) -> Iterator[str]:
+    yield bold(printable(result.verdict or result.word), colour)
+    interval = "" if result.low is None else f" (95% interval {cell(result.low)} to {cell(result.high)})"
+    yield f"Drift {cell(result.score)}{interval}; by chance it would be {cell(result.null_score)}."
+    sides = f"{result.usages_earlier:,} usages in {result.earlier} against {result.usages_later:,} in {result.later}"
+    yield printable(f"{sides}: p = {cell(result.p)}, permuting by {result.permuted}.")
     if result.percentile is not None:
         yield f"Percentile among words of like frequency: {result.percentile:.0f}."
-    if result.turning_point:
-        yield printable(f"The most likely turning point is the start of {result.turning_point}.")
     if result.clusters:
         yield f"{result.method}: {result.clusters} clusters, silhouette {cell(result.silhouette) or 'undefined'}."
     if result.series:
         yield ""
         top = max(abs(step.score or 0) for step in result.series) or 1
-        yield from table(
-            [vars(step) | {"": "█" * round(20 * abs(step.score or 0) / top)} for step in result.series if step.usages]
-        )
+        steps = [
+            vars(step) | {"": "█" * round(20 * abs(step.score or 0) / top)} for step in result.series if step.usages
+        ]
+        heading = result.compared.removesuffix("s")
+        yield from table([{heading: step.pop("period")} | step for step in steps])

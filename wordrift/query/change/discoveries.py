@@ -46,15 +46,27 @@ def candidate_hits(scope: Scope, word: str) -> UsageRanges:
     return find_key(scope, word)
 
 
-def ranked(rows: list[T], min_count: int, size: Callable[[T], float], strength: Callable[[T], float]) -> list[T]:
-    """With `q` and `rank` filled in: the discoveries by `size`, then the rest by p and, where that ties, `strength`."""
+def ranked(
+    rows: list[T],
+    min_count: int,
+    size: Callable[[T], float],
+    strength: Callable[[T], float],
+    is_first: Callable[[T], bool] = lambda _: True,
+) -> list[T]:
+    """With `q` and `rank` filled in: the discoveries by `size`, then the rest by p and, where that ties, `strength`.
+
+    Discoveries for which `is_first` holds go before the others.
+    """
     if not rows:
         raise TooFewUsagesError(
-            f"No word has {min_count} usages in each of two periods. Try other --periods or a lower --min-count."
+            f"No word has {min_count} usages, in different sentences, on each side of a comparison. "
+            "Try other --periods or a lower --min-count."
         )
     for row, q in zip(rows, false_discovery_rates(np.array([row.p for row in rows])).tolist(), strict=True):
         row.p, row.q = significant(row.p), significant(q)
-    found = sorted((row for row in rows if row.q < DISCOVERY), key=lambda row: (-size(row), row.word))
+    found = sorted(
+        (row for row in rows if row.q < DISCOVERY), key=lambda row: (not is_first(row), -size(row), row.word)
+    )
     rest = sorted((row for row in rows if row.q >= DISCOVERY), key=lambda row: (row.p, -strength(row), row.word))
     for place, row in enumerate(found + rest, 1):
         row.rank = place

@@ -16,7 +16,7 @@ from wordrift.stats.measures import Groups
 _PERMUTATIONS = 10
 
 
-class Sample(NamedTuple):
+class Measured(NamedTuple):
     """What a measure is given, beside the groups that say which of these usages belong to each period."""
 
     vectors: Floats
@@ -30,54 +30,48 @@ class Sample(NamedTuple):
         return self.grouping.labels
 
 
-Measure = Callable[[Sample, Groups], float]
+Measure = Callable[[Measured, Groups], float]
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
-    measure: Measure = field(repr=False)  # a repr is part of cache keys
+    # The default has none, since it is scored from sums. A repr is part of cache keys.
+    measure: Measure | None = field(default=None, repr=False)
     published: bool = False  # by Martinc et al., and so takes all usages, unbalanced, with their stored vectors
     clusterer: Clusterer | None = None
     lowest: float = 0.0  # score
-    null: Measure | None = field(default=None, repr=False)  # the score with no change, if it needs no permuting
 
     @property
     def max_usages(self) -> int:
         """How many usages a published method takes before it samples."""
         return self.clusterer.max_usages if self.clusterer else PUBLISHED_USAGES
 
-    def null_score(self, sample: Sample, groups: Groups) -> float:
-        if self.null is not None:
-            return self.null(sample, groups)
-        permuted = measures.permuted(groups, sample.units, sample.seed, _PERMUTATIONS)
-        return float(np.mean([self.measure(sample, each) for each in permuted]))
+    def score(self, measured: Measured, groups: Groups) -> float:
+        assert self.measure is not None
+        return self.measure(measured, groups)
+
+    def null_score(self, measured: Measured, groups: Groups) -> float:
+        permuted = measures.permuted(groups, measured.units, measured.seed, _PERMUTATIONS)
+        return float(np.mean([self.score(measured, each) for each in permuted]))
 
 
 def _of_vectors(measure: Callable[[Floats, Groups], float]) -> Measure:
-    return lambda sample, groups: measure(sample.vectors, groups)
+    return lambda measured, groups: measure(measured.vectors, groups)
 
 
-def _calibrated(sample: Sample, groups: Groups) -> float:
-    return measures.calibrated_matching(sample.vectors, groups, sample.units, sample.seed)[0]
+def _prototypes(measured: Measured, groups: Groups) -> float:
+    return measures.prototypes(measured.vectors, measured.labels, groups)
 
 
-def _calibrated_null(sample: Sample, groups: Groups) -> float:
-    return measures.calibrated_matching(sample.vectors, groups, sample.units, sample.seed)[1]
-
-
-def _prototypes(sample: Sample, groups: Groups) -> float:
-    return measures.prototypes(sample.vectors, sample.labels, groups)
-
-
-def _divergence(sample: Sample, groups: Groups) -> float:
-    return measures.divergence(sample.labels, groups)
+def _divergence(measured: Measured, groups: Groups) -> float:
+    return measures.divergence(measured.labels, groups)
 
 
 METHODS = {
     method.name: method
     for method in (
-        Method("default", _calibrated, null=_calibrated_null),
+        Method("default"),
         Method("matching", _of_vectors(measures.matching)),
         Method("pairwise", _of_vectors(measures.pairwise_distance)),
         Method("nearest", _of_vectors(measures.nearest_neighbour)),

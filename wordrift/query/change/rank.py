@@ -1,8 +1,9 @@
 """Which words changed: the whole vocabulary, gated by evidence and ordered by size."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -10,18 +11,24 @@ import numpy as np
 from wordrift.compute.arrays import Array
 from wordrift.compute.blas import one_blas_thread
 from wordrift.errors import QueryError
-from wordrift.query.change.comparison import Comparison
-from wordrift.query.change.discoveries import candidate_hits, candidates, ranked
-from wordrift.query.change.drift import notes_on, rounded
+from wordrift.query.change import wording
+from wordrift.query.change.comparison import Comparison, compare
+from wordrift.query.change.contrast import EARLIER, LATER
+from wordrift.query.change.discoveries import DISCOVERY, candidate_hits, candidates, ranked
+from wordrift.query.change.kinds import kind_named, kind_of
 from wordrift.query.change.methods import Method, drift_method
+from wordrift.query.change.scoring import rounded
+from wordrift.query.change.setting import Setting
+from wordrift.query.change.sweep import sweep
 from wordrift.query.options import MIN_COUNT
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
-from wordrift.query.word_classes import is_function_word
 from wordrift.store.cache import cached
 
+Progress = Callable[[str, int, int], None]  # what is being done, to how many words so far, of how many
 
-@dataclass
+
+@dataclass(kw_only=True)
 class Ranked:
     word: str
     score: float
@@ -35,12 +42,24 @@ class Ranked:
     kind: str
     q: float = 1.0
     rank: int = 0
+    null_score: float
+    was: str | None = None  # the labels of the clusters that lost most and gained most
+    became: str | None = None
+    compared: str  # "periods" or "groups"
+    changed_after: str | None
+    changed_by: str | None
+    ended_after: str | None
+    ended_by: str | None
+    turning_point: str | None
+    turning_after: str | None
+    permuted: str
 
 
 @dataclass
-class _Ranking:
-    words: list[Ranked]
-    notes: list[str]
+class Ranking:
+    words: list[Ranked] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    least_p: float = 1.0  # the smallest that any word could have reached
 
 
 def rank(
@@ -50,70 +69,95 @@ def rank(
     *,
     screen: str | None = None,
     keep: float = 1.0,
+    kinds: Iterable[str] = (),
     wanted: slice = slice(None),
+    progress: Progress = lambda *_: None,
 ) -> Listing[Ranked]:
+    """A row keeps the `rank` and `q` that it has among all kinds."""
+    chosen = {kind_named(name) for names in kinds for name in names.split(",")}
+    whole = ranking(scope, method, min_count, screen, keep, progress)
+    rows = [row for row in whole.words if row.kind in chosen] if chosen else whole.words
+    return Listing(rows[wanted], total=len(rows), notes=whole.notes)
+
+
+def ranking(
+    scope: Scope,
+    method: Method,
+    min_count: int = MIN_COUNT,
+    screen: str | None = None,
+    keep: float = 1.0,
+    progress: Progress = lambda *_: None,
+) -> Ranking:
+    """Of all words, with no `was` and `became`."""
     if not 0 < keep <= 1:
         raise QueryError("--keep is a fraction above 0 and up to 1.")
 
     def build() -> dict[str, Array]:
-        return {"json": np.frombuffer(msgspec.json.encode(_rank(scope, method, min_count, screen, keep)), np.uint8)}
+        built = _rank(Setting(scope, method, min_count), screen, keep, progress)
+        return {"json": np.frombuffer(msgspec.json.encode(built), np.uint8)}
 
     stored = cached("rankings", (scope.cache_key, method, min_count, screen, keep), build)["json"]
-    ranking = msgspec.json.decode(stored.data, type=_Ranking)
-    return Listing(ranking.words[wanted], total=len(ranking.words), notes=ranking.notes)
+    return msgspec.json.decode(stored.data, type=Ranking)
 
 
-def _rank(scope: Scope, method: Method, min_count: int, screen: str | None, keep: float) -> _Ranking:
-    words, notes = candidates(scope, min_count), list(scope.timeline.notes)
+def _rank(setting: Setting, screen: str | None, keep: float, progress: Progress) -> Ranking:
+    scope, method = setting.asked, setting.method
+    words, notes = candidates(scope, setting.min_count), list(scope.timeline.notes)
     if screen:
-        screened = sorted(
-            _measure_all(scope, words, drift_method(screen), min_count).words, key=lambda row: -abs(row.score)
-        )
+        screened = _measure_all(scope, words, drift_method(screen), setting.min_count, progress).words
+        screened.sort(key=lambda row: -abs(row.score))
         words = [row.word for row in screened[: math.ceil(keep * len(screened))]]
         notes.append(f"Screened by {screen}: {len(words):,} of {len(screened):,} words kept.")
-    measured = _measure_all(scope, words, method, min_count)
-    rows = ranked(measured.words, min_count, size=lambda row: row.score, strength=lambda row: row.z)
-    return _Ranking(rows, notes + measured.notes)
+    measured = _measure_all(scope, words, method, setting.min_count, progress)
+    rows = ranked(
+        measured.words,
+        setting.min_count,
+        size=lambda row: row.score if method.published else row.score - row.null_score,
+        strength=lambda row: row.z,
+        is_first=lambda row: row.kind == "meaning",
+    )
+    notes += measured.notes + wording.notes_on_units(setting, has_found=rows[0].q < DISCOVERY)
+    if rows[0].q >= DISCOVERY and measured.least_p * len(rows) >= DISCOVERY:
+        notes.append(wording.why_nothing_passes(setting, measured.least_p, len(rows)))
+    return Ranking(rows, notes)
+
+
+def _measure_all(scope: Scope, words: Sequence[str], method: Method, min_count: int, progress: Progress) -> Ranking:
+    whole, done = Ranking(), 0
+    job = partial(_measure, method, min_count)
+    for part, size in sweep(scope, words, job, alone=bool(method.clusterer and method.clusterer.is_quadratic)):
+        whole.words += part.words
+        whole.notes = list(dict.fromkeys(whole.notes + part.notes))
+        whole.least_p = min(whole.least_p, part.least_p)
+        progress("Comparing words", done := done + size, len(words))
+    return whole
 
 
 @one_blas_thread()
-def _measure_all(scope: Scope, words: Sequence[str], method: Method, min_count: int) -> _Ranking:
-    rows = []
-    notes: dict[str, None] = {}
+def _measure(method: Method, min_count: int, scope: Scope, words: Sequence[str]) -> Ranking:
+    setting, part = Setting(scope, method, min_count), Ranking()
     for word in words:
-        comparison = Comparison(scope, candidate_hits(scope, word), method, min_count)
-        if comparison.is_possible:
-            p, z = comparison.evidence()
-            ends = [comparison.periods[0], comparison.periods[-1]]
-            earlier, later = (scope.labels[period] for period in ends)
-            before, after = comparison.counts[ends].tolist()
-            kind = _kind(comparison, word)
-            rows.append(
-                Ranked(
-                    word,
-                    rounded(comparison.score),
-                    p,
-                    round(z, 2),
-                    comparison.size,
-                    earlier,
-                    later,
-                    before,
-                    after,
-                    kind,
-                )
-            )
-            notes |= dict.fromkeys(notes_on(comparison))
-    return _Ranking(rows, list(notes))
+        if comparison := compare(setting, candidate_hits(setting.scope, word)):
+            part.words.append(_row(word, comparison))
+            part.notes += wording.notes_on_method(comparison)
+            part.least_p = min(part.least_p, comparison.contrast.test.least_p)
+    return part
 
 
-def _kind(comparison: Comparison, word: str) -> str:
-    scope, sample = comparison.scope, comparison.sample
-    if is_function_word(scope, word):
-        return "function"
-    if any(map(str.isdigit, word)):
-        return "number"
-    if word.isascii() and (len(word) < 3 or "." in word):
-        return "abbreviation"
-    inner = sample[sample.starts > 1][::4]
-    capitals = [form[0].isupper() for form in inner.forms]
-    return "name" if capitals and np.mean(capitals) > 0.8 and scope.language not in ("de", "lb") else "content"
+def _row(word: str, comparison: Comparison) -> Ranked:
+    return Ranked(
+        word=word,
+        kind=kind_of(word, comparison),
+        score=rounded(comparison.scoring.score),
+        null_score=rounded(comparison.scoring.null_score),
+        p=comparison.p,
+        z=round(comparison.contrast.test.z, 2),
+        n=comparison.scoring.n,
+        earlier=comparison.name(EARLIER),
+        later=comparison.name(LATER),
+        usages_earlier=comparison.usages(EARLIER),
+        usages_later=comparison.usages(LATER),
+        compared=comparison.setting.chronology.compared,
+        permuted=comparison.setting.permuted,
+        **vars(comparison.when()),
+    )

@@ -80,7 +80,7 @@ function ranking({ answer: words, total, notes: caveats }, asked) {
     const href = link("word", { word: row.word });
     return [
       String(row.rank),
-      [h("a.headword", { href }, row.word), row.kind !== "content" && h("span.tag", row.kind)],
+      [h("a.headword", { href }, row.word), row.kind !== "meaning" && h("span.tag", row.kind)],
       h("a.quiet.score", { href }, fixed(row.score), meter),
       chance(row.q),
       usages(row.earlier, row.usages_earlier),
