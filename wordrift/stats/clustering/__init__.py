@@ -1,0 +1,1 @@
+"""The default clusterer, and what is judged from its clusters. Pure functions over arrays."""
