@@ -22,7 +22,7 @@ from load import served
 
 import wordrift
 from wordrift.encoder.workers import Worker
-from wordrift.query.clusters.fit import cluster_word
+from wordrift.query.clusters.clustering import cluster_word
 from wordrift.query.word_classes import is_function_word
 
 SENTENCE = "They will [run] the country well."
@@ -121,7 +121,7 @@ def against_baselines(path, norms):
     compare("drift, score and p", lambda: index.drift(word, periods=two, brief=True), without)
     compare("drift, full answer, two periods", lambda: index.drift(word, periods=two), without)
     compare("drift, full answer, by decade", lambda: index.drift(word), without)
-    compare("clusters, labels", lambda: cluster_word(index.scope(), word), without)
+    compare("clusters, labels", lambda: cluster_word(index.scope(), word).placed, without)
     compare("clusters, full answer", lambda: index.clusters(word), without)
     if norms:
         compare("concreteness of every usage", lambda: index.concreteness(word, norms=norms), filling)

@@ -35,6 +35,7 @@ def build(corpus: "Sources", out: Place, *, progress: bool = True, **options: An
     """
     from wordrift.indexer.build import build as run
 
+    _upgrade_edits(out)
     with _observer(progress) as observer:
         outcome = run(corpus, Path(out).expanduser(), _request(options), observer)
     index = Index(out)
@@ -80,6 +81,7 @@ def remove(index: Place, documents: str | Sequence[str]) -> int:
     """Take documents out by id, and return how many usages went with them."""
     from wordrift.indexer import maintain
 
+    _upgrade_edits(index)
     return maintain.remove(
         Path(index).expanduser(), [documents] if isinstance(documents, str) else list(map(str, documents))
     )
@@ -124,6 +126,14 @@ def split_reading(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]
     reading = {field.name: rest.pop(field.name) for field in ReadOptions.flags() if field.name in rest}
     dates = reading.pop("date", None) or ()
     return ReadOptions(date=(dates,) if isinstance(dates, str) else tuple(dates), **reading), rest
+
+
+def _upgrade_edits(index: Place) -> None:
+    """Edits of format 1 hold bare ids, which a replaced document would give to other words."""
+    if read_edits(Path(index).expanduser()).old:
+        from wordrift.query.clusters.upgrade import save_upgraded
+
+        save_upgraded(Index(index).scope())
 
 
 def _request(options: dict[str, Any]) -> Request:

@@ -21,6 +21,10 @@ class QueryError(WordriftError):
     """A question that the index cannot answer as asked."""
 
 
+class StaleEditError(QueryError):
+    """An edit of clusters that have changed since the user saw them."""
+
+
 class UnknownWordError(QueryError):
     pass
 

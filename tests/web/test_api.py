@@ -184,7 +184,7 @@ def test_an_append_shows_without_a_restart(own_index, quick_build):
 
 
 def test_edits_hold_everywhere(api, served):
-    asked = {"word": "plane", "method": "kmeans", "k": 3}
+    asked = {"word": "plane", "k": 3}
     first = api.get("usages?word=plane&limit=1").json()[0]["id"]
     assert api.post("merge-clusters", json=asked | {"clusters": [2, 3]}).status_code == 204
     assert api.post("name-cluster", json=asked | {"cluster": 1, "name": "first"}).status_code == 204
@@ -199,16 +199,30 @@ def test_edits_hold_everywhere(api, served):
 
     api.post("restore", json={"usages": [first]})
     api.post("reset-clusters", json={"word": "plane"})
-    assert (reopened.edits().excluded, reopened.edits().clusters) == ([], {})
+    assert (reopened.excluded(), api.get("about").json()["edited_words"]) == ([], [])
     assert api.post("exclude", json={"usages": ["nowhere:0"]}).status_code == 422
 
 
-def test_an_edit_by_stale_cluster_numbers_is_refused(api, served):
-    asked = {"word": "plane", "method": "kmeans", "k": 3}
-    seen = [cluster["examples"][0]["id"] for cluster in api.get("clusters", params=asked).json()["clusters"]]
-    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen[:2]}).status_code == 204
-    assert api.post("name-cluster", json=asked | {"cluster": 2, "name": "x", "seen": seen[1:2]}).status_code == 409
-    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen[:2]}).status_code == 409
-    assert api.post("merge-clusters", json=asked | {"clusters": [1, 2], "seen": seen}).status_code == 422
-    assert api.post("name-cluster", json=asked | {"cluster": 2, "name": "third", "seen": seen[2:]}).status_code == 204
-    assert [cluster.name for cluster in served.clusters(**asked).clusters] == [None, "third"]
+def test_an_edit_of_an_out_of_date_view_is_refused(api, served):
+    def status(action, **body):
+        return api.post(action, json=asked | body).status_code
+
+    asked = {"word": "plane", "k": 3}
+    shown = api.get("clusters", params=asked).json()
+    seen, revision = [cluster["examples"][0]["id"] for cluster in shown["clusters"]], shown["revision"]
+    assert status("merge-clusters", clusters=[1, 2], seen=seen[:2], revision=revision) == 204
+    assert status("name-cluster", cluster=2, name="x", seen=seen[1:2]) == 409
+    assert status("merge-clusters", clusters=[1, 3], seen=seen) == 422
+    for action, body in {
+        "name-cluster": {"cluster": 1, "name": "x"},
+        "merge-clusters": {"clusters": [1, 3]},
+        "split-cluster": {"cluster": 1},
+        "define-cluster": {"name": "x", "examples": seen[:1]},
+        "move-usages": {"usages": seen[:1], "cluster": 3},
+    }.items():
+        assert status(action, **body, revision=revision) == 409
+        assert status(action, **body, revision=served.clusters("plane").revision) == 204
+        assert api.post("undo", json={}).status_code == 204
+    assert status("name-cluster", cluster=3, name="third", seen=seen[2:]) == 204
+    assert [cluster.name for cluster in served.clusters("plane").clusters] == [None, "third"]
+    assert api.get("history?word=plane").json()[-1]["description"] == 'named cluster 3 "third"'

@@ -7,7 +7,7 @@ import pytest
 from hostile import DOCUMENT, SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
-PLANE = "word?word=plane&method=kmeans&k=3"
+PLANE = "word?word=plane&k=3"
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_a_bar_lists_its_sentences_and_a_point_shows_its_own(visit, served):
     page = visit(PLANE)
     page.locator(".tall .mark-rect path").first.click()
     expect(page).to_have_url(re.compile("cluster=1&period=(.+)"))
-    listed = served.examples("plane", cluster=1, period=page.url.split("period=")[1], method="kmeans", k=3, limit=25)
+    listed = served.examples("plane", cluster=1, period=page.url.split("period=")[1], k=3, limit=25)
     page.reload()
     expect(page.locator("dialog .sentence")).to_have_text([usage.sentence for usage in listed])
     page.get_by_role("button", name="Close").click()
@@ -191,10 +191,10 @@ def test_empty_waiting_and_failed_states(visit):
     assert "Clusters of “plane”" in saved.value.path().read_text()
 
 
-def test_a_stale_page_cannot_name_the_wrong_cluster(visit, served):
+def test_a_stale_page_cannot_overwrite_a_name(visit, served):
     second = visit(PLANE).get_by_role("article", name="Cluster 2")
     second.get_by_role("button", name="Name…").click()
-    served.merge_clusters("plane", [1, 2], method="kmeans", k=3)
+    served.name_cluster("plane", 2, "theirs", k=3)
     second.get_by_role("button", name="Save").click()
     expect(second.get_by_role("alert")).to_contain_text("Reload")
-    assert len(served.edits().clusters["plane"]) == 1
+    assert served.clusters("plane").clusters[1].name == "theirs"

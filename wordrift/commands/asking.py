@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordrift.commands import options
+from wordrift.present.text import printable
 from wordrift.questions.declare import Question
 
 if TYPE_CHECKING:
     from wordrift.index import Index
+    from wordrift.query.clusters.history import Edit
 
 
 def command_of(question: Question) -> click.Command:
     def ask(index: "Index", **arguments: Any) -> Any:
-        return question.ask(index, arguments)
+        answer = question.ask(index, arguments)
+        return _confirm(answer) if question.is_edit else answer
 
     decorators = [options.opened_index, *map(options.declared, question.parameters.values())]
     if not question.is_edit:
@@ -33,7 +36,9 @@ def command_of(question: Question) -> click.Command:
 @click.option("--undo", is_flag=True, help="Bring the usages back.")
 def exclude(index: "Index", usages: tuple[str, ...], undo: bool) -> None:
     """Leave usages out of every answer."""
-    if undo:
-        index.restore(*usages)
-    else:
-        index.exclude(*usages)
+    _confirm(index.restore(*usages) if undo else index.exclude(*usages))
+
+
+def _confirm(edit: "Edit | None") -> None:
+    if edit is not None:
+        click.echo(printable(f"Edit {edit.edit}: {edit.description}."), err=True)

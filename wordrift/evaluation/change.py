@@ -24,7 +24,7 @@ from wordrift.query.change.drift import drifts
 from wordrift.query.change.methods import Method, drift_method
 from wordrift.query.change.scoring import rounded
 from wordrift.query.change.setting import Setting
-from wordrift.query.clusters.fit import cluster_hits
+from wordrift.query.clusters.clustering import model_of
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.options import MIN_COUNT
 from wordrift.query.results import Result
@@ -128,7 +128,7 @@ def against_wug(scope: Scope, uses: Sequence[Use], gold: WugGold, method: Method
         directions = unit(usages.vectors() if method.published else scope.directions(usages))
         vectors |= {(lemma, name): vector for name, vector in zip(by_lemma[lemma], directions, strict=True)}
         if lemma in cluster_files:
-            labels = cluster_hits(scope, lemma, UsageRanges.of(usages), clusterer).assign(usages)[0]
+            labels = model_of(scope, lemma, UsageRanges.of(usages), clusterer).place(usages).clusters
             agreements += _agreement(cluster_files[lemma], dict(zip(by_lemma[lemma], labels.tolist(), strict=True)))
     result = _correlated(method, scores, gold.change)
     if agreements:

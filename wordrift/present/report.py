@@ -14,7 +14,8 @@ from wordrift.present.specs import PALETTE, cluster_label
 from wordrift.present.terminal import cell
 from wordrift.present.text import printable
 from wordrift.query.change.drift import Drift
-from wordrift.query.clusters.describe import Clusters, Point
+from wordrift.query.clusters.describe import Clusters
+from wordrift.query.clusters.listings import Point
 from wordrift.query.concordance import Frequency
 from wordrift.query.options import CLUSTERERS, MIN_COUNT, Options
 from wordrift.query.results import Listing
@@ -76,7 +77,7 @@ def report_html(
         info=info,
         entries=entries,
         settings={name: value for name, value in settings.items() if value or name == "seed"},
-        excluded=len(scope.edits.excluded),
+        excluded=len(scope.excluded_rows),
         palette=PALETTE,
         version=version("wordrift"),
     )

@@ -11,7 +11,8 @@ from wordrift.query.audit import Info
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.drift import Drift
 from wordrift.query.change.rank import Ranked
-from wordrift.query.clusters.describe import Cluster, Clusters, Point
+from wordrift.query.clusters.describe import Cluster, Clusters
+from wordrift.query.clusters.listings import Point
 from wordrift.query.concordance import Frequency
 from wordrift.query.concreteness.ranking import Shift
 from wordrift.query.concreteness.words import WordConcreteness
@@ -48,7 +49,7 @@ def specs(result: Any) -> list[Spec]:
 
 
 def cluster_label(cluster: Cluster) -> str:
-    return f"{cluster.cluster}. {cluster.name or ', '.join((cluster.substitutes or cluster.keywords)[:3])}".strip()
+    return f"{cluster.cluster}. {cluster.label}".strip()
 
 
 def _inert(value: Any) -> Any:
@@ -80,7 +81,13 @@ def _corpus(info: Info) -> list[Spec]:
 
 def _frequency(counts: list[Frequency]) -> list[Spec]:
     rows = [{"period": each.period, "usages": each.usages, "per million": each.per_million} for each in counts]
-    return [_bars(f"Frequency of “{counts[0].word}”", rows, numeric("per million", "Per million words"))]
+    title = f"Frequency of “{counts[0].word}”" + (f", cluster {counts[0].cluster}" if counts[0].cluster else "")
+    return [_bars(title, rows, numeric("per million", "Per million words"))]
+
+
+def _styles(styles: Sequence[str], clusters: Sequence[int]) -> list[str]:
+    """A cluster's look goes with its number, and numbers may have gaps."""
+    return [styles[(cluster - 1) % len(styles)] for cluster in clusters]
 
 
 def _shares(result: Clusters) -> list[Spec]:
@@ -94,7 +101,8 @@ def _shares(result: Clusters) -> list[Spec]:
                 place = {"low": low, "high": tops[period], "middle": low + share / 2, "ink": ink}
                 rows.append(own | place | {"period": period, "share": f"{share:.0%}"})
     legend = {"orient": "bottom", "columns": 2, "symbolType": "square"}
-    colour = category("label", [cluster_label(each) for each in result.clusters], range=PALETTE) | {"legend": legend}
+    colours = _styles(PALETTE, [each.cluster for each in result.clusters])
+    colour = category("label", [cluster_label(each) for each in result.clusters], range=colours) | {"legend": legend}
     bars = {
         "mark": {"type": "bar", "stroke": "white", "strokeWidth": {"expr": "bandwidth('x') < 6 ? 0 : 0.75"}},
         "encoding": {
@@ -210,11 +218,11 @@ def _map(points: list[Point]) -> list[Spec]:
         for point in sorted(points, key=lambda point: point.usage.year)
         for usage in [point.usage]
     ]
-    numbers = list(range(1, max(point.usage.cluster or 1 for point in points) + 1))
+    numbers = sorted({point.usage.cluster or 1 for point in points})
     periods = list(dict.fromkeys(row["period"] for row in rows))
     legend = {"orient": "bottom", "columns": 8, "symbolOpacity": 1}
     by_cluster = {
-        channel: category("cluster", numbers, range=styles) | {"legend": legend}
+        channel: category("cluster", numbers, range=_styles(styles, numbers)) | {"legend": legend}
         for channel, styles in (("color", PALETTE), ("shape", _SHAPES))
     }
     # A long legend shows a few steps of the scale, both ends among them.

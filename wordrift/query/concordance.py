@@ -31,6 +31,7 @@ class Frequency:
     usages: int
     words: int
     per_million: float | None
+    cluster: int | None = None
 
 
 @dataclass
@@ -90,8 +91,9 @@ def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing
     return Listing(records, total=len(sample), notes=coverage_notes(scope, word) + notes)
 
 
-def frequency(scope: Scope, word: str) -> Listing[Frequency]:
-    counts = find(scope, word).counts(len(scope.labels)).tolist()
+def frequency(scope: Scope, word: str, hits: UsageRanges | None = None) -> Listing[Frequency]:
+    """Of the word, or of these of its usages."""
+    counts = (find(scope, word) if hits is None else hits).counts(len(scope.labels)).tolist()
     rows = zip(scope.labels, counts, scope.timeline.words.tolist(), strict=True)
     return Listing(
         (Frequency(word, label, n, words, round(n / words * 1e6, 2) if words else None) for label, n, words in rows),

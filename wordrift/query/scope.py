@@ -11,10 +11,10 @@ from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
 from wordrift.query.options import SHARED, Options
 from wordrift.query.timeline import Timeline
-from wordrift.store.edits import Edits
+from wordrift.store.edits import Anchor, Edits
+from wordrift.store.reading.anchors import anchored_rows
 from wordrift.store.reading.by_word import earliest_of_each
 from wordrift.store.reading.documents import Documents
-from wordrift.store.reading.ids import rows_of
 from wordrift.store.reading.usages import Usages
 from wordrift.store.reading.vocabulary import Vocabulary
 from wordrift.store.snapshot import Snapshot, Version
@@ -63,7 +63,7 @@ class Scope:
     @cached_property
     def excluded_rows(self) -> Array:
         """Sorted."""
-        return self.snapshot.kept(_sorted_rows, tuple(self.edits.excluded))
+        return self.snapshot.kept(_sorted_rows, self.edits.excluded)
 
     @property
     def language(self) -> str:
@@ -98,19 +98,25 @@ class Scope:
         return self.as_directions(usages.vectors())
 
     def as_directions(self, vectors: Floats) -> Floats:
-        if self.snapshot.settings.tuning == "none":  # raw hidden states all point one way
-            mean, deviation = self.snapshot.kept(_moments)
-            vectors = (vectors - mean) / deviation
-        return unit(vectors)
+        return standardised(vectors, self.moments)
+
+    @property
+    def moments(self) -> Floats | None:
+        """Raw hidden states all point one way, so they are standardised by their mean and deviation."""
+        return self.snapshot.kept(_moments) if self.snapshot.settings.tuning == "none" else None
 
 
-def _sorted_rows(snapshot: Snapshot, ids: Sequence[str]) -> Array:
-    rows = rows_of(snapshot, ids)
-    return np.sort(rows[rows >= 0])
+def standardised(vectors: Floats, moments: Floats | None) -> Floats:
+    return unit(vectors if moments is None else (vectors - moments[0]) / moments[1])
 
 
-def _moments(snapshot: Snapshot) -> tuple[Floats, Floats]:
+def _sorted_rows(snapshot: Snapshot, anchors: Sequence[Anchor]) -> Array:
+    rows = anchored_rows(snapshot, anchors)
+    return np.unique(rows[rows >= 0])
+
+
+def _moments(snapshot: Snapshot) -> Floats:
     """Over a few usages each of words from all over the vocabulary."""
     count = len(snapshot.kept(Vocabulary).words)
     vectors = earliest_of_each(snapshot, np.arange(0, count, max(1, count // _STANDARDISING_WORDS)), 3).vectors()
-    return vectors.mean(0), vectors.std(0) + 1e-6
+    return np.stack([vectors.mean(0), vectors.std(0) + 1e-6])

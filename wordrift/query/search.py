@@ -8,7 +8,7 @@ import numpy as np
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.errors import QueryError, UnknownWordError
-from wordrift.query.clusters.fit import cluster_word
+from wordrift.query.clusters.clustering import cluster_core
 from wordrift.query.lookup import find, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, page
@@ -58,8 +58,7 @@ def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: 
             whole = replace(scope, periods=None, where=())  # so that "internet" finds its like in 1850
             usages = plain_sample(whole, find_some(whole, query), 500)
         else:
-            clustering = cluster_word(scope, query)
-            usages = clustering.members(clustering.label_of(cluster))
+            usages = cluster_core(scope, query, cluster)
     except QueryError:
         if " " in query.strip() and cluster is None:
             parse_marked(query)  # more likely a sentence that lacks its brackets than a phrase

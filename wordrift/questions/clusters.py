@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from wordrift.query.options import Option, Options
-from wordrift.questions.common import LIMIT, ClusterMethod, K, Limit, Norms, Offset, Period
+from wordrift.questions.common import LIMIT, ClusterK, ClusterMethod, Limit, Norms, Offset, Period
 from wordrift.questions.declare import Topic, question
 
 if TYPE_CHECKING:
-    from wordrift.query.clusters.describe import Clusters, Point
+    from wordrift.query.clusters.describe import Clusters
+    from wordrift.query.clusters.listings import Point
     from wordrift.query.results import Listing
     from wordrift.store.reading.usages import Usage
 
@@ -17,14 +18,21 @@ class ClusterQuestions(Topic):
 
     @question("clusters", lane="sample", figure=True)
     def clusters(
-        self, word: str, *, method: ClusterMethod = None, k: K = None, norms: Norms = (), **options: Unpack[Options]
+        self,
+        word: str,
+        *,
+        method: ClusterMethod = None,
+        k: ClusterK = None,
+        norms: Norms = (),
+        **options: Unpack[Options],
     ) -> "Clusters":
         """Group the usages of `word`, and show each cluster over time.
 
-        A cluster has its shares by period, substitutes, keywords, sentences and, given norms, its concreteness.
+        A cluster has its counts by period, substitutes, keywords, first and last attestation and, given norms, its
+        concreteness. Periods, filters and exclusions change the counts, never the clusters.
         """
+        from wordrift.query.clusters.clustering import cluster_word
         from wordrift.query.clusters.describe import clusters
-        from wordrift.query.clusters.fit import cluster_word
 
         scope = self.scope(**options)
         clustering = cluster_word(scope, word, method, k)
@@ -43,18 +51,20 @@ class ClusterQuestions(Topic):
         cluster: Annotated[int | None, Option("Keep to this cluster, as `clusters` numbers it.")] = None,
         period: Period = None,
         by_date: Annotated[bool, Option("Give the earliest first, not the most typical.")] = False,
+        doubtful: Annotated[bool, Option("Give the usages that fit no cluster well, the worst first.")] = False,
         limit: Limit = 10,
         offset: Offset = 0,
         method: ClusterMethod = None,
-        k: K = None,
+        k: ClusterK = None,
         **options: Unpack[Options],
     ) -> "Listing[Usage]":
         """Show the most typical sentences of the clusters of `word`."""
-        from wordrift.query.clusters.describe import examples
-        from wordrift.query.clusters.fit import cluster_word
+        from wordrift.query.clusters.clustering import cluster_word
+        from wordrift.query.clusters.listings import examples
+        from wordrift.query.results import page
 
         clustering = cluster_word(self.scope(**options), word, method, k)
-        return examples(clustering, cluster, period, by_date, limit, offset)
+        return examples(clustering, cluster, period, by_date, doubtful, page(limit, offset))
 
     @question("map", lane="sample", figure=True)
     def usage_map(
@@ -63,11 +73,11 @@ class ClusterQuestions(Topic):
         *,
         limit: Annotated[int, LIMIT] = 600,
         method: ClusterMethod = None,
-        k: K = None,
+        k: ClusterK = None,
         **options: Unpack[Options],
     ) -> "Listing[Point]":
         """Place usages of `word` on their first two principal components."""
-        from wordrift.query.clusters.describe import usage_map
-        from wordrift.query.clusters.fit import cluster_word
+        from wordrift.query.clusters.clustering import cluster_word
+        from wordrift.query.clusters.listings import usage_map
 
         return usage_map(cluster_word(self.scope(**options), word, method, k), limit)

@@ -23,6 +23,10 @@ MinCount = Annotated[int, Option("Usages that each side of a comparison needs.",
 DriftMethod = Annotated[str | None, method_option(METHODS)]
 ClusterMethod = Annotated[str | None, method_option(CLUSTERERS)]
 K = Annotated[int | None, Option("Clusters for k-means.", low=1, high=1000, served=50, unset=str(DEFAULT_K))]
+ClusterK = Annotated[
+    int | None,
+    Option("How many clusters.", low=1, high=1000, served=50, unset=f"as many as there are; {DEFAULT_K} for k-means"),
+]
 Norms = Annotated[
     Files, Option("Concreteness norms: a published file, or [LANGUAGE:][LOW-HIGH:]FILE. May be repeated.", "FILE")
 ]

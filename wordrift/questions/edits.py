@@ -1,23 +1,31 @@
 """A user's edits, which are saved beside the index."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
-from wordrift.query.options import Options
-from wordrift.questions.common import ClusterMethod, K
+from wordrift.query.options import Option, Options
+from wordrift.questions.common import ClusterK, ClusterMethod
 from wordrift.questions.declare import Topic, edit, question
 
 if TYPE_CHECKING:
+    from wordrift.query.clusters.history import Edit
     from wordrift.query.results import Listing
     from wordrift.store.edits import Edits
     from wordrift.store.reading.usages import Usage
+
+Revision = Annotated[
+    str | None, Option("Refuse the edit unless the clusters are still at this revision, which `clusters` gives.", "ID")
+]
+Seen = Annotated[
+    Sequence[str], Option("Refuse the edit unless this usage is still in the cluster. One for each.", "USAGE_ID")
+]
 
 
 class Editing(Topic):
     """Edit"""
 
     def edits(self) -> "Edits":
-        """The saved names, merges and exclusions."""
+        """The log as it is saved."""
         return self.scope().edits
 
     @edit("name-cluster")
@@ -28,17 +36,15 @@ class Editing(Topic):
         name: str,
         *,
         method: ClusterMethod = None,
-        k: K = None,
+        k: ClusterK = None,
+        revision: Revision = None,
+        seen: Seen = (),
         **options: Unpack[Options],
-    ) -> None:
-        """Name a cluster of `word`. An empty `name` takes its name away.
+    ) -> "Edit":
+        """Name a cluster of `word`. An empty `name` takes its name away."""
+        from wordrift.query.clusters.editing import Editor
 
-        The options are those under which the cluster has that number.
-        """
-        from wordrift.query.clusters.editing import edit_clusters
-        from wordrift.query.clusters.fit import cluster_word
-
-        edit_clusters(cluster_word(self.scope(**options), word, method, k), [cluster], name)
+        return Editor(self.scope(**options), word, method, k, revision, seen).name(cluster, name)
 
     @edit("merge-clusters")
     def merge_clusters(
@@ -47,40 +53,101 @@ class Editing(Topic):
         clusters: Sequence[int],
         *,
         method: ClusterMethod = None,
-        k: K = None,
+        k: ClusterK = None,
+        revision: Revision = None,
+        seen: Seen = (),
         **options: Unpack[Options],
-    ) -> None:
-        """Make several clusters of `word` one."""
-        from wordrift.query.clusters.editing import edit_clusters
-        from wordrift.query.clusters.fit import cluster_word
+    ) -> "Edit":
+        """Make several clusters of `word` one, with the largest's number and name."""
+        from wordrift.query.clusters.editing import Editor
 
-        edit_clusters(cluster_word(self.scope(**options), word, method, k), clusters, None)
+        return Editor(self.scope(**options), word, method, k, revision, seen).merge(clusters)
+
+    @edit("split-cluster")
+    def split_cluster(
+        self, word: str, cluster: int, *, k: ClusterK = None, revision: Revision = None, **options: Unpack[Options]
+    ) -> "Edit":
+        """Split a cluster of `word` in two. The larger part keeps its number and name."""
+        from wordrift.query.clusters.editing import Editor
+
+        return Editor(self.scope(**options), word, k=k, revision=revision).split(cluster)
+
+    @edit("define-cluster")
+    def define_cluster(
+        self,
+        word: str,
+        name: str,
+        examples: Annotated[Sequence[str], Option(metavar="EXAMPLE...")],
+        *,
+        k: ClusterK = None,
+        revision: Revision = None,
+        **options: Unpack[Options],
+    ) -> "Edit":
+        """Define a sense of `word` by example.
+
+        An example is a usage's id, or a sentence with the word in [brackets]. Every usage joins the nearest.
+        """
+        from wordrift.query.clusters.editing import Editor
+
+        listed = [examples] if isinstance(examples, str) else examples
+        return Editor(self.scope(**options), word, k=k, revision=revision).define(name, listed)
+
+    @edit("move-usages")
+    def move_usages(
+        self,
+        usages: Annotated[Sequence[str], Option(metavar="USAGE_ID...")],
+        *,
+        cluster: Annotated[int, Option("The cluster to put them in.")],
+        word: Annotated[str | None, Option("Whose clusters, if not the usages' own word: a phrase or a lemma.")] = None,
+        k: ClusterK = None,
+        revision: Revision = None,
+        **options: Unpack[Options],
+    ) -> "Edit":
+        """Put usages, given by id, in another cluster of their word."""
+        from wordrift.query.clusters.editing import Editor, word_of
+
+        scope, ids = self.scope(**options), [usages] if isinstance(usages, str) else usages
+        return Editor(scope, word or word_of(scope, ids), k=k, revision=revision).move(ids, cluster)
 
     @edit("reset-clusters")
-    def reset_clusters(self, word: str) -> None:
-        """Undo all names and merges for `word`."""
-        from wordrift.query.clusters.editing import reset_clusters
+    def reset_clusters(self, word: str, *, revision: Revision = None) -> "Edit | None":
+        """Set aside all edits to the clusters of `word`."""
+        from wordrift.query.clusters.editing import Editor
 
-        reset_clusters(self.scope(), word)
+        return Editor(self.scope(), word, revision=revision).reset()
 
     # On the command line, these two are `exclude` and `exclude --undo`.
     @edit("exclude", command=False)
-    def exclude(self, *usages: str) -> None:
+    def exclude(self, *usages: str) -> "Edit | None":
         """Leave usages, given by id, out of every answer."""
-        from wordrift.query.clusters.editing import set_excluded
+        from wordrift.query.clusters.history import exclude
 
-        set_excluded(self.scope(), usages, excluded=True)
+        return exclude(self.scope(), usages)
 
     @edit("restore", command=False)
-    def restore(self, *usages: str) -> None:
+    def restore(self, *usages: str) -> "Edit | None":
         """Undo `exclude`."""
-        from wordrift.query.clusters.editing import set_excluded
+        from wordrift.query.clusters.history import restore
 
-        set_excluded(self.scope(), usages, excluded=False)
+        return restore(self.scope(), usages)
 
     @question("excluded", lane="quick")
     def excluded(self) -> "Listing[Usage]":
         """List the usages that `exclude` has left out."""
-        from wordrift.query.clusters.editing import excluded_usages
+        from wordrift.query.clusters.history import excluded_usages
 
         return excluded_usages(self.scope())
+
+    @question("history", lane="sample")
+    def history(self, word: str | None = None) -> "Listing[Edit]":
+        """List every edit, or those of one word, oldest first."""
+        from wordrift.query.clusters.history import history
+
+        return history(self.scope(), word)
+
+    @edit("undo")
+    def undo(self, edit: int | None = None) -> "Edit":
+        """Take back one edit, by its number in `history`, or else the last."""
+        from wordrift.query.clusters.history import undo
+
+        return undo(self.scope(), edit)

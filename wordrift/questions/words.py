@@ -69,11 +69,21 @@ class WordQuestions(Topic):
         return vectors(self.scope(**options), word, limit)
 
     @question("frequency", lane="quick", figure=True)
-    def frequency(self, word: str, **options: Unpack[Options]) -> "Listing[Frequency]":
+    def frequency(
+        self,
+        word: str,
+        *,
+        cluster: Annotated[int | None, Option("Count only this cluster, as `clusters` numbers it.")] = None,
+        **options: Unpack[Options],
+    ) -> "Listing[Frequency]":
         """Count `word` in each period, and per million words."""
         from wordrift.query.concordance import frequency
 
-        return frequency(self.scope(**options), word)
+        if cluster is None:
+            return frequency(self.scope(**options), word)
+        from wordrift.query.clusters.listings import cluster_frequency
+
+        return cluster_frequency(self.scope(**options), word, cluster)
 
     @question("outliers", lane="sample")
     def outliers(

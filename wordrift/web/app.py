@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from wordrift.compute.arrays import Array
 from wordrift.encoder.workers import Worker
-from wordrift.errors import ModelError, StoreError, UnknownWordError, WordriftError
+from wordrift.errors import ModelError, StaleEditError, StoreError, UnknownWordError, WordriftError
 from wordrift.index import Index
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.store.cache import cached
@@ -24,7 +24,7 @@ from wordrift.web.access import Access, Guard, refuse
 from wordrift.web.routes import Routes
 
 _STATIC = Path(__file__).with_name("static")
-_STATUS: dict[type, int] = {UnknownWordError: 404, StoreError: 409, ModelError: 503}
+_STATUS: dict[type, int] = {UnknownWordError: 404, StoreError: 409, StaleEditError: 409, ModelError: 503}
 
 
 def create_app(

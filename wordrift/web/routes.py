@@ -13,15 +13,12 @@ from wordrift.index import Index
 from wordrift.query.options import CLUSTERERS, METHODS
 from wordrift.questions import QUESTIONS
 from wordrift.questions.declare import Question
-from wordrift.web.edits import edit_seen
-from wordrift.web.lanes import Job, Lane, ProcessLane
-from wordrift.web.limits import MOST_ITEMS, ask
+from wordrift.web.lanes import Lane, ProcessLane
+from wordrift.web.limits import ask
 from wordrift.web.parameters import answer_type, request_model
 from wordrift.web.replies import Render, as_csv, as_json, reply, with_panels
 
 _FEW_WORDS = 5
-_BY_NUMBER = ("name-cluster", "merge-clusters")
-_SEEN = "The id of a typical usage of each cluster. If one has left its cluster, the edit is refused with 409."
 
 
 @dataclass
@@ -74,7 +71,7 @@ class Routes:
 
     def about(self) -> About:
         """What this service offers."""
-        edited = sorted(self._index.edits().clusters)
+        edited = self._index.edits().words
         return About(self._index.path.name, METHODS, CLUSTERERS, bool(self._norms), edited)
 
     def _add_question(self, question: Question) -> None:
@@ -97,15 +94,11 @@ class Routes:
         self.router.get(f"/api/figures/{name}", name=f"{name} figure", description=about, tags=["figures"])(draw)
 
     def _add_edit(self, question: Question) -> None:
-        extra: dict[str, Any] = {"seen": (list[str], Field([], max_length=MOST_ITEMS, description=_SEEN))}
-        model = request_model(question, **extra if question.name in _BY_NUMBER else {})
+        model = request_model(question)
 
         async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
             arguments: dict[str, Any] = dict(asked)
-            job: Job = partial(ask, question.name, arguments)
-            if seen := arguments.pop("seen", None):
-                job = partial(edit_seen, question.name, arguments, seen)
-            await self._lane(question, arguments).run(job, request.is_disconnected)
+            await self._lane(question, arguments).run(partial(ask, question.name, arguments), request.is_disconnected)
 
         self.router.post(**_described(question, "edits"), status_code=204)(edit)
 
@@ -121,7 +114,9 @@ class Routes:
         return Response(body, headers=headers)
 
     def _lane(self, question: Question, arguments: dict[str, Any]) -> Lane:
-        if question.lane == "quick" and arguments.get("exclude_names"):  # which reads every sentence of the word
+        if question.lane == "quick" and (
+            arguments.get("exclude_names") or arguments.get("cluster")
+        ):  # every usage is read
             return self._lanes["sample"]
         is_long = len(arguments.get("words") or ()) > _FEW_WORDS or arguments.get("method") in CLUSTERERS
         return self._lanes["slow" if question.lane == "drift" and is_long else str(question.lane)]

@@ -1,4 +1,4 @@
-"""Clusters and the map of usages."""
+"""Clusters, the map of usages, and the history of edits."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,9 @@ from wordrift.present.terminal import (
 from wordrift.present.text import printable
 
 if TYPE_CHECKING:
-    from wordrift.query.clusters.describe import Clusters, Point
+    from wordrift.query.clusters.describe import Clusters
+    from wordrift.query.clusters.history import Edit
+    from wordrift.query.clusters.listings import Point
     from wordrift.query.results import Listing
 
 _BARS = "·▁▂▃▄▅▆▇█"
@@ -24,16 +26,29 @@ _SPELLED_OUT = 6  # up to this many periods get figures; more get a bar each
 @layout
 def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
     count = len(result.clusters)
-    yield printable(f"{result.word}: {result.usages:,} usages in {count} cluster{'s' * (count > 1)}")
-    for cluster in result.clusters:
-        title = cluster.name or ", ".join(cluster.substitutes[:4])
+    revision = f" (revision {result.revision})" if result.revision else ""
+    yield printable(f"{result.word}: {result.usages:,} usages in {count} cluster{'s' * (count > 1)}{revision}")
+    yield ""
+    yield from table(
+        [
+            {
+                "cluster": cluster.cluster,
+                "label": cluster.label,
+                "usages": cluster.size,
+                "share": f"{cluster.share:.0%}",
+                "doubtful": cluster.doubtful,
+                "change": cluster.change,
+                "first": cluster.earliest and cluster.earliest.date,
+                "last": cluster.latest and cluster.latest.date,
+                "concreteness": cluster.concreteness,
+                "citation": cluster.examples[0].id if cluster.examples else None,
+            }
+            for cluster in result.clusters
+        ]
+    )
+    for cluster in (each for each in result.clusters if each.size):
         yield ""
-        yield (
-            bold(printable(f"{cluster.cluster}. {title}".rstrip()), colour)
-            + f"  {cluster.share:.0%}"
-            + (f", {cluster.change}" if cluster.change else "")
-            + (f", concreteness {cluster.concreteness:.1f}" if cluster.concreteness else "")
-        )
+        yield bold(printable(f"{cluster.cluster}. {cluster.label}".rstrip()), colour)
         if len(shares := cluster.shares) > _SPELLED_OUT:
             bars = "".join(_BARS[math.ceil(share * 8)] for share in shares.values())
             yield printable(f"   {next(iter(shares))} {bars} {next(reversed(shares))}")
@@ -41,9 +56,20 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
             yield printable("   " + "   ".join(f"{period}: {share:.0%}" for period, share in shares.items()))
         if cluster.keywords:
             yield printable(f"   near: {', '.join(cluster.keywords)}")
-        yield from (
-            f"   {usage.year}  {in_context(usage, colour, terminal_width() - 10)}" for usage in cluster.examples
-        )
+        first = [cluster.earliest] if cluster.earliest else []
+        for usage in first + [each for each in cluster.examples if each not in first]:
+            yield f"   {usage.year}  {in_context(usage, colour, terminal_width() - 10)}"
+
+
+@layout
+def _history(result: "Listing[Edit]", colour: bool) -> Iterator[str]:
+    yield from table(
+        [
+            {"edit": each.edit, "time": each.time, "word": ", ".join(each.words[:3]), "change": each.description}
+            | {"state": "undone" if each.undone else None}
+            for each in result
+        ]
+    )
 
 
 @layout

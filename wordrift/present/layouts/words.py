@@ -27,6 +27,7 @@ def _concordance(result: "Listing[Usage]", colour: bool) -> Iterator[str]:
             "document": u.document[-28:],
             "cluster": u.cluster,
             "similarity": u.similarity,
+            "fit": "doubtful" if u.doubtful else None,
             "in": u.flag,
         }
         for u in result

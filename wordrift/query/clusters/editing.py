@@ -1,54 +1,186 @@
-"""Naming and merging clusters, and excluding usages."""
+"""Edits to a word's clusters. The first pins the word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from wordrift.errors import QueryError
-from wordrift.query.clusters.fit import Clustering, edit_key
-from wordrift.query.results import Listing
+import msgspec
+import numpy as np
+
+from wordrift.corpus.text.marked import is_marked, parse_marked
+from wordrift.errors import QueryError, StaleEditError
+from wordrift.query.clusters.clustering import word_model
+from wordrift.query.clusters.fit import balanced_sample, unfiltered
+from wordrift.query.clusters.history import Edit, save
+from wordrift.query.clusters.methods import cluster_method
+from wordrift.query.clusters.model import DefaultModel, edit_key
+from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin
+from wordrift.query.lookup import find
+from wordrift.query.reader import Reader
 from wordrift.query.scope import Scope
-from wordrift.store.edits import ClusterEdit, Edits, change_edits
-from wordrift.store.reading.ids import usages_by_id
-from wordrift.store.reading.usages import Usage, Usages
+from wordrift.stats.clustering.fitting import halve
+from wordrift.stats.clustering.partition import EXAMPLE_BIAS, EXAMPLE_REACH, Node, nodes_at
+from wordrift.store.edits import Define, Edits, Entry, Merge, Move, Name, Reset, Split
+from wordrift.store.reading.anchors import anchors_of
+from wordrift.store.reading.ids import rows_of, usages_by_id
+from wordrift.store.reading.usages import Usages
 
-_ANCHORS = 9
 _NAME_CHARACTERS = 200
+_MOST_EXAMPLES = 100
 
 
-def edit_clusters(clustering: Clustering, numbers: Sequence[int], name: str | None) -> None:
-    """Make these clusters one and, unless `name` is None, name it. An empty name takes the name away."""
-    if name is not None and (len(name) > _NAME_CHARACTERS or not name.isprintable()):
+@dataclass
+class _Draft:
+    """What an edit is made from, under the lock."""
+
+    model: DefaultModel
+    key: str
+    pin: int
+    unused: int  # the number for a new cluster
+
+
+@dataclass
+class Editor:
+    """`revision`, and `seen` with a usage of each cluster, say what the user was looking at."""
+
+    scope: Scope
+    word: str
+    method: str | None = None
+    k: int | None = None
+    revision: str | None = None
+    seen: Sequence[str] = ()
+
+    def name(self, cluster: int, name: str) -> Edit:
+        name = _checked_name(name)
+        return self._save([cluster], lambda draft: Name(draft.key, draft.pin, cluster, name))
+
+    def merge(self, clusters: Sequence[int]) -> Edit:
+        if len(set(clusters)) < 2:
+            raise QueryError("Merging takes two clusters or more.")
+
+        def entry(draft: _Draft) -> Entry:
+            placed = draft.model.place(draft.model.population.hits.all()).clusters
+            largest, *others = sorted(set(clusters), key=lambda number: (-np.count_nonzero(placed == number), number))
+            return Merge(draft.key, draft.pin, largest, others)
+
+        return self._save(clusters, entry)
+
+    def split(self, cluster: int) -> Edit:
+        def entry(draft: _Draft) -> Entry:
+            space, usages = draft.model.space, draft.model.population.shuffled
+            members = usages[draft.model.place(usages).clusters == cluster]
+            chosen = balanced_sample(space.scope, members) if len(members) else members
+            if len(chosen) < 2 or (centres := halve(sample := space.sample(chosen))) is None:
+                raise QueryError(f'Cluster {cluster} of "{self.word}" has no two different usages to split it by.')
+            nodes, sides = nodes_at(centres, sample), (sample.directions @ centres.T).argmax(1)
+            parts = [anchored(space.saved(node), chosen[sides == side]) for side, node in enumerate(nodes)]
+            is_second_larger = (space.directions(members.vectors()) @ centres.T).argmax(1).mean() > 0.5
+            return Split(draft.key, draft.pin, cluster, draft.unused, parts[::-1] if is_second_larger else parts)
+
+        return self._save([cluster], entry)
+
+    def define(self, name: str, examples: Sequence[str]) -> Edit:
+        """Examples for a name that a cluster already has are added to that cluster."""
+        if not (name := _checked_name(name)) or not 0 < len(examples) <= _MOST_EXAMPLES:
+            raise QueryError(f"A definition takes a name and from 1 to {_MOST_EXAMPLES} examples.")
+        rows = rows_of(self.scope.snapshot, examples)
+        sentences = [text for text, row in zip(examples, rows, strict=True) if row < 0]
+        if unclear := [text for text in sentences if not is_marked(text)]:
+            raise QueryError(
+                f'"{unclear[0][:200]}" is neither the id of a usage, as `usages` gives it, '
+                "nor a sentence with the word in [brackets]."
+            )
+        usages = self._own([text for text in examples if text not in sentences])
+        vectors, marked = usages.vectors(), list(map(parse_marked, sentences))
+        if marked:
+            vectors = np.vstack([vectors, Reader.of(self.scope).embed_marked(marked)])
+
+        def entry(draft: _Draft) -> Entry:
+            space = draft.model.space
+            nodes = (Node(vector, EXAMPLE_REACH * space.scale, EXAMPLE_BIAS) for vector in space.directions(vectors))
+            centres = list(map(space.saved, nodes))
+            saved = [anchored(centre, usages[at : at + 1]) for at, centre in enumerate(centres[: len(usages)])]
+            for centre, text in zip(centres[len(usages) :], sentences, strict=True):
+                saved.append(msgspec.structs.replace(centre, sentence=text.encode(errors="replace").decode()))
+            named = (number for number, own in draft.model.names.items() if own == name)
+            return Define(draft.key, draft.pin, next(named, draft.unused), name, saved)
+
+        return self._save([], entry)
+
+    def move(self, ids: Sequence[str], cluster: int) -> Edit:
+        anchors = anchors_of(self._own(ids))
+        return self._save([cluster], lambda draft: Move(draft.key, draft.pin, cluster, anchors))
+
+    def reset(self) -> Edit | None:
+        """A word with no edits is left as it is."""
+        if (key := edit_key(self.word)) not in self.scope.edits.words:
+            return None
+
+        def change(edits: Edits) -> Edits:
+            if self.revision:
+                self._present(edits, [])
+            return edits.with_entry(Reset(key))
+
+        return save(self.scope, change)
+
+    def _save(self, clusters: Sequence[int], make: Callable[[_Draft], Entry]) -> Edit:
+        if cluster_method(self.method, self.k).published:
+            raise QueryError(
+                f"The clusters of --method {self.method} change with the filters, so they take no edits. Leave it "
+                "out, and use --k, split-cluster or define-cluster to get other clusters."
+            )
+
+        def change(edits: Edits) -> Edits:
+            key, model = edit_key(self.word), self._present(edits, clusters)
+            if key in edits.clusters and not model.edits:
+                raise QueryError(
+                    f'"{self.word}" has edited clusters, which --k {self.k} would replace. Leave it out and use '
+                    "split-cluster or merge-clusters, or start again with reset-clusters."
+                )
+            edits, pin = with_pin(edits, model)
+            return edits.with_entry(make(_Draft(model, key, pin, unused_number(edits, key, pin))))
+
+        return save(self.scope, change)
+
+    def _present(self, edits: Edits, clusters: Sequence[int]) -> DefaultModel:
+        """The clusters as they now are, if they are those that the user saw."""
+        model = word_model(replace(self.scope, edits=edits), self.word, self.k)
+        if self.seen and len(self.seen) != len(clusters):
+            raise QueryError("seen needs one usage id for each cluster, in the same order.")
+        held = [int(model.place(self._own([name])).clusters[0]) for name in self.seen]
+        if self.revision not in (None, model.revision) or held not in ([], list(clusters)):
+            raise StaleEditError(
+                f'The clusters of "{self.word}" have changed since they were shown. Reload, and edit them again.'
+            )
+        for cluster in clusters:
+            model.check(cluster)
+        return model
+
+    def _own(self, ids: Sequence[str]) -> Usages:
+        """Usages of the word, in any of its forms."""
+        usages, whole = usages_by_id(self.scope.snapshot, ids), unfiltered(self.scope)
+        hits = find(whole, self.word)
+        if not (is_own := np.isin(usages.rows, hits.all().rows)).all() and hits.starts.shape[1] == 1:
+            is_own = np.isin(usages.rows, find(replace(whole, lemma=True), self.word).all().rows)
+        if not is_own.all():
+            other = usages[~is_own].records()[0]
+            raise QueryError(f'{other.id} is a usage of "{other.form}", not of "{self.word}".')
+        return usages_at(hits, usages.rows)
+
+
+def word_of(scope: Scope, ids: Sequence[str]) -> str:
+    """The word whose clusters these usages lie in: an edited one if there is one."""
+    words = list(dict.fromkeys(usages_by_id(scope.snapshot, ids).words))
+    if not words:
+        raise QueryError("Give the ids of the usages to move.")
+    edited = [key for key in scope.edits.words if set(words) <= set(key.split(","))]
+    if len(words) == 1 and (not edited or words[0] in edited):
+        return words[0]
+    if len(edited) != 1:
+        raise QueryError(f"These are usages of {', '.join(words[:5])}. Say with --word whose clusters you mean.")
+    return edited[0]
+
+
+def _checked_name(name: str) -> str:
+    if len(name) > _NAME_CHARACTERS or not name.isprintable():
         raise QueryError(f"A cluster's name is one line of at most {_NAME_CHARACTERS} characters.")
-    if name is None and len(set(numbers)) < 2:
-        raise QueryError("Merging takes two clusters or more.")
-    labels = [clustering.label_of(number) for number in numbers]
-    groups = []
-    # A cluster that is itself a merger keeps a group for each of its parts.
-    for found, label in enumerate(clustering.merged.tolist()):
-        if label in labels:
-            part = clustering.sample[clustering.found == found]
-            typical = part[(-clustering.assign(part)[1]).argsort(kind="stable")[:_ANCHORS]]
-            groups.append([usage.id for usage in typical.records()])
-    edit = ClusterEdit(groups, name if name is None else name.strip())
-    key = edit_key(clustering.word)
-    change_edits(clustering.scope.snapshot.folder, lambda edits: edits.clusters.setdefault(key, []).append(edit))
-
-
-def reset_clusters(scope: Scope, word: str) -> None:
-    def change(edits: Edits) -> None:
-        edits.clusters.pop(edit_key(word), None)
-
-    change_edits(scope.snapshot.folder, change)
-
-
-def excluded_usages(scope: Scope) -> Listing[Usage]:
-    return Listing(Usages(scope.snapshot, scope.excluded_rows).records())
-
-
-def set_excluded(scope: Scope, ids: Sequence[str], *, excluded: bool) -> None:
-    known = set() if excluded else set(scope.edits.excluded)
-    usages_by_id(scope.snapshot, [name for name in ids if name not in known])
-
-    def change(edits: Edits) -> None:
-        edits.excluded = sorted({*edits.excluded, *ids} if excluded else set(edits.excluded) - set(ids))
-
-    change_edits(scope.snapshot.folder, change)
+    return name.strip()

@@ -1,121 +1,127 @@
-"""A word's clusters: found on a sample, changed by the user's edits, and extended to any other usage."""
+"""The default clusters of a word, fitted over the whole index whatever the filters."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from wordrift.compute.arrays import Floats, Ints, next_at_least, unit
-from wordrift.corpus.text.words import word_key
-from wordrift.errors import QueryError
-from wordrift.query.clusters.methods import Clusterer, cluster_method
-from wordrift.query.lookup import find_some
-from wordrift.query.sampling import plain_sample
-from wordrift.query.scope import Scope
-from wordrift.stats.clusterers import by_size, centres, squared_distances
-from wordrift.store.reading.ids import rows_of
+from wordrift.compute.arrays import Array, Floats, rank_in_group, unit
+from wordrift.corpus.text.marked import parse_marked
+from wordrift.encoder.spec import TUNING_FILE
+from wordrift.query.clusters.methods import is_sense_tuned
+from wordrift.query.options import DEFAULTS
+from wordrift.query.reader import Reader
+from wordrift.query.sampling import shuffled
+from wordrift.query.scope import Scope, standardised
+from wordrift.stats.clustering.fitting import Sample, fit_centres
+from wordrift.stats.clustering.partition import Node, Partition, nodes_at
+from wordrift.stats.clustering.timing import Chronology
+from wordrift.stats.samples import equal_room, pair_keys
+from wordrift.store.edits import Centre, Edits, Pin
+from wordrift.store.keys import digest
+from wordrift.store.reading.anchors import anchored_rows
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 
 SAMPLE = 1000
-_CHUNK = 50_000
+_CANDIDATES = 250_000  # up to this many usages are all looked at, so the sample does not depend on the index's layout
+_SPANS, _FROM_A_SPAN = 10, 4000
+_FROM_A_DOCUMENT, _SMALL_SAMPLE = 10, 150
+_FEW_DOCUMENTS = 10
+_UNTUNED_SCALE = 1.25
 
 
-@dataclass
-class Clustering:
-    """Labels count from 0 here, and from 1 wherever a user sees them."""
+class Space:
+    """Where a word's centres lie. A pin keeps its own standardisation, which an append would otherwise shift."""
 
-    scope: Scope
-    word: str
-    method: Clusterer
-    hits: UsageRanges
-    sample: Usages
-    vectors: Floats  # those that the method saw
-    found: Ints  # the sample's labels before edits
-    converged: bool
-    merged: Ints  # what each found cluster became
-    names: dict[int, str]
+    def __init__(self, scope: Scope, pin: Pin | None = None) -> None:
+        self.scope, settings = scope, scope.snapshot.settings
+        self.scale = 1.0 if is_sense_tuned(scope) else _UNTUNED_SCALE
+        tuning = scope.snapshot.manifest.files.get(TUNING_FILE)
+        self.encoder = f"{digest(tuning.sha256 if tuning else f'{settings.model} {settings.dimensions}'):016x}"
+        self.moments = scope.moments
+        if pin and pin.moments and pin.centres[0].encoder == self.encoder:
+            self.moments = np.frombuffer(pin.moments, "<f4").reshape(2, -1)
 
-    @property
-    def labels(self) -> Ints:
-        return self.merged[self.found]
+    def directions(self, vectors: Floats) -> Floats:
+        return standardised(vectors, self.moments)
 
-    @property
-    def count(self) -> int:
-        return int(self.merged.max()) + 1
+    def sample(self, usages: Usages) -> Sample:
+        # The first word of a sentence has a capital either way.
+        capitals = np.where(usages.starts > 1, [form[0].isupper() for form in usages.forms], 0.5)
+        return Sample(self.directions(usages.vectors()), capitals, chronology(self.scope, usages), self.scale)
 
-    def label_of(self, number: int) -> int:
-        if not 1 <= number <= self.count:
-            raise QueryError(f'"{self.word}" has no cluster {number}; its clusters are 1 to {self.count}.')
-        return number - 1
+    def saved(self, node: Node) -> Centre:
+        return Centre(node.vector.astype("<f4").tobytes(), self.encoder, node.reach, node.bias, node.since, node.until)
 
-    def assign(self, usages: Usages) -> tuple[Ints, Floats]:
-        """Each usage's label, and its cosine to the centre of that cluster. The sample keeps its labels."""
-        means = centres(self.vectors, self.found)
-        labels, typicality = np.empty(len(usages), np.int64), np.empty(len(usages), np.float32)
-        for start in range(0, len(usages), _CHUNK):
-            chunk = usages[start : start + _CHUNK]
-            vectors = self.method.space(self.scope, chunk)
-            cosines = unit(vectors) @ unit(means).T
-            nearest = squared_distances(vectors, means).argmin(1) if self.method.published else cosines.argmax(1)
-            twin = next_at_least(self.sample.rows, chunk.rows)
-            nearest = np.where(self.sample.rows[twin] == chunk.rows, self.found[twin], nearest)
-            labels[start : start + _CHUNK] = self.merged[nearest]
-            typicality[start : start + _CHUNK] = cosines[np.arange(len(chunk)), nearest]
-        return labels, typicality
+    def pin(self, nodes: list[Node]) -> Pin:
+        return Pin(list(map(self.saved, nodes)), None if self.moments is None else self.moments.astype("<f4").tobytes())
 
-    def members(self, label: int) -> Usages:
-        """The sample's usages in a cluster, most typical first."""
-        own = np.flatnonzero(self.labels == label)
-        vectors = unit(self.vectors[own])
-        return self.sample[own[np.argsort(-vectors @ vectors.mean(0), kind="stable")]]
+    def node(self, centre: Centre) -> Node:
+        if centre.encoder == self.encoder:
+            return Node(np.frombuffer(centre.vector, "<f4"), centre.reach, centre.bias, centre.since, centre.until)
+        if centre.sentence:
+            vectors = Reader.of(self.scope).embed_marked([parse_marked(centre.sentence)])
+        else:
+            rows = anchored_rows(self.scope.snapshot, centre.usages)
+            vectors = Usages(self.scope.snapshot, rows[rows >= 0]).vectors()
+        return Node(unit(self.directions(vectors).sum(0)), centre.reach, centre.bias, centre.since, centre.until)
 
 
-def edit_key(word: str) -> str:
-    return ",".join(sorted({word_key(" ".join(variant.split())) for variant in word.split(",")}))
+class Population:
+    """All the usages of a word."""
+
+    def __init__(self, scope: Scope, hits: UsageRanges) -> None:
+        self.scope, self.hits = scope, hits
+
+    @cached_property
+    def shuffled(self) -> Usages:
+        periods = np.unique(self.hits.periods).tolist()
+        is_small = self.hits.total <= _CANDIDATES
+        return shuffled(self.hits.all() if is_small else self.hits.draw(periods, _CANDIDATES // len(periods), 0), 0)
+
+    @cached_property
+    def sample(self) -> Usages:
+        return balanced_sample(self.scope, self.shuffled)
+
+    def fit(self, k: int | None) -> Pin:
+        """Largest cluster first."""
+        space = Space(self.scope)
+        sample = space.sample(self.sample)
+        nodes = nodes_at(fit_centres(sample, k), sample)
+        counted = self.shuffled
+        if self.hits.total > _CANDIDATES:
+            counted = self.hits._replace(periods=self.hits.periods * 0).draw([0], _CANDIDATES, 0)
+        clusters = Partition(nodes, space.scale).clusters(space.directions(counted.vectors()))
+        sizes = np.bincount(clusters - 1, minlength=len(nodes))
+        return space.pin([nodes[label] for label in np.argsort(-sizes, kind="stable") if sizes[label]])
 
 
-def cluster_word(scope: Scope, word: str, method: str | None = None, k: int | None = None) -> Clustering:
-    return cluster_hits(scope, word, find_some(scope, word), cluster_method(method, k))
+def unfiltered(scope: Scope) -> Scope:
+    """`lemma` stays, since it says what the word is."""
+    return replace(replace(scope, **DEFAULTS), edits=Edits(), shuffle_dates=False, lemma=scope.lemma)
 
 
-def cluster_hits(scope: Scope, word: str, hits: UsageRanges, method: Clusterer) -> Clustering:
-    sample = plain_sample(scope, hits, method.max_usages if method.published else SAMPLE)
-    vectors = method.space(scope, sample)
-    found, converged = method.cluster(scope, vectors)
-    clustering = Clustering(
-        scope, word, method, hits, sample, vectors, found, converged, np.arange(found.max() + 1), {}
-    )
-    _apply_edits(clustering)
-    return clustering
+def balanced_sample(scope: Scope, usages: Usages) -> Usages:
+    """Of shuffled usages. A repeated sentence counts once, and documents and spans of time take turns."""
+    years = scope.documents.first_days[usages.parts].astype(np.int64) // 10000
+    spans = ((years - years.min()) * _SPANS // (np.ptp(years) + 1)).astype(np.uint8)
+    chosen = np.flatnonzero(rank_in_group(spans) < _FROM_A_SPAN)
+    chosen = chosen[first_of_each_sentence(usages[chosen])]
+    documents = usages[chosen].documents
+    rounds = rank_in_group(documents)
+    room = max(_FROM_A_DOCUMENT, equal_room(np.unique(documents, return_counts=True)[1], _SMALL_SAMPLE))
+    chosen = chosen[np.argsort(rounds, kind="stable")[: np.count_nonzero(rounds < room)]]
+    return usages[chosen[np.argsort(rank_in_group(spans[chosen]), kind="stable")[:SAMPLE]]]
 
 
-def _apply_edits(clustering: Clustering) -> None:
-    edits = clustering.scope.edits.clusters.get(edit_key(clustering.word), [])
-    if not edits:
-        return
-    snapshot, merged = clustering.scope.snapshot, clustering.merged.copy()
-    names: dict[int, str] = {}
-    groups = [group for edit in edits for group in edit.groups]
-    rows = iter(np.split(rows_of(snapshot, [i for g in groups for i in g]), np.cumsum([len(g) for g in groups])))
-    for edit in edits:
-        targets = [_majority(clustering, next(rows)) for _ in edit.groups]
-        if found := [target for target in targets if target is not None]:
-            merged[np.isin(merged, merged[found])] = merged[found[0]]
-            if edit.name is not None:
-                names.pop(found[0], None)
-                names[found[0]] = edit.name
-    clustering.merged[clustering.found] = by_size(merged[clustering.found])
-    latest = {int(clustering.merged[label]): name for label, name in names.items()}
-    clustering.names = {label: name for label, name in latest.items() if name}
+def first_of_each_sentence(usages: Usages) -> Array:
+    return np.sort(np.unique(pair_keys(usages.sentence_digests, usages.starts), return_index=True)[1])
 
 
-def _majority(clustering: Clustering, rows: Ints) -> int | None:
-    """The cluster that these usages fall in, unless their use is absent under the present filters."""
-    usages = Usages(clustering.scope.snapshot, rows[rows >= 0])
-    if not len(usages):
-        return None
-    labels, typicality = clustering.assign(usages)
-    label = int(np.bincount(labels).argmax())
-    members = unit(clustering.vectors[clustering.found == label])
-    usual = np.quantile(members @ unit(members.mean(0)), 0.1)
-    return label if np.median(typicality[labels == label]) >= usual - 1e-3 else None
+def chronology(scope: Scope, usages: Usages) -> Chronology:
+    """In a corpus of a few long documents, sentences stand in for them."""
+    units = usages.documents
+    if scope.timeline.documents.sum() < _FEW_DOCUMENTS:
+        units = pair_keys(units, usages.sentence_offsets)
+    return Chronology.of(units, scope.documents.first_days[usages.parts])

@@ -54,7 +54,7 @@ def centres_of(scope: Scope) -> Centres:
 def nearest_words(scope: Scope, query: str, groups: Sequence[Usages]) -> list[list[str]]:
     """For each group of a word's usages, the other words whose centres are nearest to its own."""
     centres = centres_of(scope)
-    means = np.stack([scope.directions(group[:100]).mean(0) for group in groups])
+    means = np.stack([scope.directions(group[:100]).sum(0) for group in groups])
     forms = {word_key(form) for group in groups for form in group[:20].forms}
     own = forms | {word_key(word) for word in re.split(r"[,\s]+", query) if word}
     is_content = not all(is_function_word(scope, word) for word in own)
@@ -70,5 +70,9 @@ def nearest_words(scope: Scope, query: str, groups: Sequence[Usages]) -> list[li
                 continue
             taken.add(lemma)
             chosen.append(word)
-        found.append(chosen)
+        found.append(chosen if cosines.any() else [])
     return found
+
+
+def label_of(name: str | None, substitutes: Sequence[str], keywords: Sequence[str] = ()) -> str:
+    return name or ", ".join((substitutes or keywords)[:3])

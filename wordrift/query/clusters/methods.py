@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 PUBLISHED_USAGES = 100_000  # a published method takes all usages, up to this many
 _QUADRATIC_USAGES = 20_000
+_MOST_DEFAULT_K = 50
 _GPU_USAGES = 8000  # below this, starting the GPU's process costs more than it saves
 # Where average linkage stops merging. Sense tuning draws usages closer together.
 _TUNED_CUT, _PLAIN_CUT = 0.5, 0.68
@@ -45,9 +46,13 @@ class Clusterer:
         return clusterers.merge_small(vectors, grouping) if self.merges_small else grouping
 
 
+def is_sense_tuned(scope: Scope) -> bool:
+    return scope.snapshot.settings.tuning in ("senses", "fast", "custom")
+
+
 def _linkage(scope: Scope, vectors: Floats, _k: int) -> Grouping:
-    is_tuned = scope.snapshot.settings.tuning in ("senses", "custom")
-    return clusterers.linkage(vectors, _TUNED_CUT if is_tuned else _PLAIN_CUT)
+    """As a measure of drift, which must be blind to dates. A word's own clusters come from `fit`."""
+    return clusterers.linkage(vectors, _TUNED_CUT if is_sense_tuned(scope) else _PLAIN_CUT)
 
 
 def _kmeans(scope: Scope, vectors: Floats, k: int) -> Grouping:
@@ -76,7 +81,9 @@ CLUSTERERS = {
 
 def cluster_method(name: str | None = None, k: int | None = None) -> Clusterer:
     clusterer = look_up("linkage" if name in (None, "default") else str(name), CLUSTERERS)
-    return clusterer if k is None else with_k(clusterer, k)
+    if k is not None and not clusterer.published and k > _MOST_DEFAULT_K:
+        raise QueryError(f"--k is at most {_MOST_DEFAULT_K}, except with k-means.")
+    return with_k(clusterer, k) if k is not None and clusterer.published else clusterer
 
 
 def look_up(name: str, registry: Mapping[str, T]) -> T:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.text.words import word_key
-from wordrift.query.clusters.fit import Clustering, cluster_word
+from wordrift.query.clusters.clustering import Clustering, cluster_word
 from wordrift.query.clusters.labels import nearest_words
 from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.sentences import SCORERS, Method, score_items
@@ -62,17 +62,17 @@ class WordConcreteness(Result):
 
 def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
     clustering, norms = cluster_word(scope, word), method.norms
-    sample, notes = clustering.sample, [*coverage_notes(scope, word), *scope.timeline.notes]
+    notes = [*coverage_notes(scope, word), *scope.timeline.notes]
     share, thin = coverage(scope, norms) if norms else (None, [])
     if norms and SCORERS[method.name].reads_stored:
-        score, usages = stored_scores(scope, norms), clustering.hits.all()
-        scores, of_sample = score(usages), score(sample)
+        usages = clustering.usages
+        scores = stored_scores(scope, norms)(usages)
         notes += norms.notes + thin
     else:
-        usages = sample[:_READ_USAGES]
+        usages = clustering.sample[:_READ_USAGES]
         items = [Item(*sentence, sentence.form) for sentence in as_marked(usages)]
         results = score_items(Reader.of(scope), items, method)
-        scores = of_sample = np.array([result.score for result in results])
+        scores = np.array([result.score for result in results])
         notes += results.notes
     norm = norms.rating(word_key(word)) if norms else None
     abstract, concrete = usages[np.array([scores.argmin(), scores.argmax()])].records(scope.labels)
@@ -85,7 +85,7 @@ def score_word(scope: Scope, word: str, method: Method) -> WordConcreteness:
         len(usages),
         norms.names if norms else [],
         share,
-        _by_cluster(clustering, of_sample),
+        _by_cluster(clustering, usages, scores),
         _by_period(scope, usages, scores),
         abstract,
         concrete,
@@ -101,14 +101,14 @@ def mean_variance(scope: Scope, usages: Usages, scores: Floats) -> tuple[float, 
     return float(sums @ sums / len(scores) ** 2 * units / max(units - 1, 1)), units
 
 
-def _by_cluster(clustering: Clustering, scores: Floats) -> list[ClusterConcreteness]:
-    """`scores` are those of the sample, or of its start."""
-    found, scored = [], clustering.labels[: len(scores)]
-    members = [clustering.sample[clustering.labels == label] for label in range(clustering.count)]
-    for label, words in enumerate(nearest_words(clustering.scope, clustering.word, members)):
-        if len(own := scores[scored == label]):
-            share = round(len(members[label]) / len(clustering.sample), 4)
-            found.append(ClusterConcreteness(label + 1, clustering.names.get(label), _mean(own), share, words))
+def _by_cluster(clustering: Clustering, usages: Usages, scores: Floats) -> list[ClusterConcreteness]:
+    model, found = clustering.model, []
+    scored = model.place(usages).clusters
+    substitutes = nearest_words(clustering.scope, clustering.word, list(model.cores.values()))
+    for number, words in zip(model.numbers, substitutes, strict=True):
+        if len(own := scores[scored == number]):
+            share = round(len(clustering.members(number)) / clustering.hits.total, 4)
+            found.append(ClusterConcreteness(number, model.names.get(number), _mean(own), share, words))
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordrift.query.clusters.fit import cluster_word
+from wordrift.query.clusters.clustering import cluster_usages
 from wordrift.query.lookup import find, find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
@@ -19,8 +19,7 @@ def hits_meant(scope: Scope, word: str, cluster: int | None, period: str | None)
     """Those within the filters, which may be none."""
     hits = find(scope, word)
     if cluster is not None and hits.total:
-        clustering = cluster_word(scope, word)
-        hits = UsageRanges.of(clustering.members(clustering.label_of(cluster)))
+        hits = UsageRanges.of(cluster_usages(scope, word, cluster))
     return hits if period is None else hits.where(np.equal(hits.periods, scope.period_number(period)))
 
 

@@ -9,20 +9,22 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, unit
 from wordrift.stats.clusterers import by_size, centres
-from wordrift.stats.clustering.timing import Timeline, has_changed, turn
+from wordrift.stats.clustering.timing import Chronology, has_changed, turn
 
 MOST_CLUSTERS = 8
 _MOST_WITH_DATES = 10
+_ROUNDS = 4
 # Distances are 1 - cosine, for sense-tuned vectors. Groups this far apart, on average, are two clusters:
 _PAIR_APART = 0.6  # even if one has only two usages
 _APART = 0.52  # if each has three
 _NEAR, _NEAR_RATIO = 0.38, 1.4  # if both are sizeable, and this many times as far apart as they are wide
 _FEW, _FEW_RATIO = 5, 2.1  # or if one has only a few usages, this many times
-_TIGHT_RATIO, _NOISE = 1.35, 0.06  # or however near, if both are sizeable and tight
+_TIGHT_RATIO, _NOISE = 1.45, 0.06  # or however near, if both are sizeable and tight
+_TWO_NAMES_RATIO = 1.3  # two bearers of one name lie closer than two senses
 _SIZEABLE, _SIZEABLE_SHARE = 8, 0.04
 # With other evidence, it is enough that their centres are this far apart.
 _NAME_GAP, _DATED_GAP, _TELLING_GAP = 0.12, 0.16, 0.08
-_NAME_CAPITALS, _OTHER_CAPITALS = 0.8, 0.4
+_ALL_CAPITALS, _NAME_CAPITALS, _OTHER_CAPITALS = 0.9, 0.75, 0.4
 _DATED_Z, _DATED_SHIFT, _DATED_USAGES = 3.0, 0.45, 4
 
 
@@ -31,13 +33,18 @@ class Sample:
     """In random order. `scale` is how much wider this encoder's distances are than sense-tuned ones."""
 
     directions: Floats
-    capitals: Array  # whether each is written as a name
-    timeline: Timeline
+    capitals: Array  # 1 for a usage that is written as a name, 0 for one that is not, 0.5 if there is no telling
+    chronology: Chronology
     scale: float = 1.0
+
+    @property
+    def dates(self) -> Array:
+        dates: Array = self.chronology.dates[self.chronology.owners]
+        return dates
 
     @cached_property
     def has_changed(self) -> bool:
-        return has_changed(self.directions, self.timeline)
+        return has_changed(self.directions, self.chronology)
 
     def are_distinct(self, smaller: int, apart: float, width: float) -> bool:
         apart, width = apart / self.scale, width / self.scale
@@ -70,16 +77,24 @@ class _Pair:
     @property
     def is_distinct(self) -> bool:
         low, high = sorted(self.sample.capitals[group].mean() for group in self.groups)
-        sets_name_apart = high >= _NAME_CAPITALS and low <= _OTHER_CAPITALS and self.gap > _NAME_GAP
+        if high >= _NAME_CAPITALS and low <= _OTHER_CAPITALS and self.gap > _NAME_GAP:
+            return True
+        is_sizeable = self.sample.is_sizeable(self.smaller)
+        if (
+            low >= _ALL_CAPITALS
+            and is_sizeable
+            and self.apart > _TWO_NAMES_RATIO * (_NOISE * self.sample.scale + self.width)
+        ):
+            return True
         # A few strays are far from everything, each other too, but their centre is not.
-        are_strays = not self.sample.is_sizeable(self.smaller) and self.gap < self.width / self.sample.scale
-        return sets_name_apart or (not are_strays and self.sample.are_distinct(self.smaller, self.apart, self.width))
+        are_strays = not is_sizeable and self.gap < self.width / self.sample.scale
+        return not are_strays and self.sample.are_distinct(self.smaller, self.apart, self.width)
 
     def is_dated(self, least_gap: float) -> bool:
         if self.smaller < _DATED_USAGES or self.gap <= least_gap:
             return False
         both = np.concatenate(self.groups)
-        found = turn(self.sample.timeline.part(both), np.arange(len(both)) < len(self.groups[0]))
+        found = turn(self.sample.chronology.part(both), np.arange(len(both)) < len(self.groups[0]))
         return found.z > _DATED_Z and found.shift > _DATED_SHIFT and self.sample.has_changed
 
 
@@ -107,7 +122,7 @@ def fit_centres(sample: Sample, k: int | None = None) -> Floats:
 
 def halve(sample: Sample) -> Floats | None:
     """The centres of the best two parts, unless all the usages are the same."""
-    everything = [np.arange(len(sample.directions))]
+    everything: list[Ints] = [np.arange(len(sample.directions))]
     splits = list(_halvings(sample, everything[0]))
     if not (options := _worth_taking(sample, everything, splits) or splits):
         return None
@@ -120,7 +135,7 @@ def _worth_taking(sample: Sample, groups: list[Ints], splits: list[_Pair]) -> li
     if not (dated := [pair for pair in splits if pair.is_dated(_TELLING_GAP)]):
         return []
     # A fine split is taken only while no cluster shows the word's change.
-    turns = [turn(sample.timeline, np.isin(np.arange(len(sample.directions)), group)) for group in groups]
+    turns = [turn(sample.chronology, np.isin(np.arange(len(sample.directions)), group)) for group in groups]
     is_shown = any(each.z > _DATED_Z and each.shift > _DATED_SHIFT for each in turns)
     return [pair for pair in dated if not is_shown or pair.gap > _DATED_GAP]
 
@@ -160,7 +175,7 @@ def _halvings(sample: Sample, group: Ints) -> Iterator[_Pair]:
     axes = centred[np.argsort(-(centred * centred).sum(1), kind="stable")[:4]].T
     for _ in range(4):  # subspace iteration: a full decomposition would take most of a fit's time
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
-    for side in [*(centred @ axes[:, :2] > 0).T, sample.capitals[group]]:
+    for side in [*(centred @ axes[:, :2] > 0).T, sample.capitals[group] > 0.5]:
         for _ in range(8):
             if side.all() or not side.any():
                 break
@@ -177,8 +192,11 @@ def _centres(sample: Sample, groups: list[Ints]) -> Floats:
 
 
 def _regrouped(sample: Sample, groups: list[Ints]) -> list[Ints]:
-    labels = by_size((sample.directions @ _centres(sample, groups).T).argmax(1))
-    return [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    """Strays join the nearest group, and the borders settle."""
+    for _ in range(_ROUNDS):
+        labels = by_size((sample.directions @ _centres(sample, groups).T).argmax(1))
+        groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    return groups
 
 
 def _pairs(sample: Sample, groups: list[Ints]) -> list[_Pair]:

@@ -33,6 +33,7 @@ class Usage:
     similarity: float | None = None
     cluster: int | None = None
     flag: str | None = None  # "name" or "phrase"
+    doubtful: bool | None = None  # whether it lies between clusters, or far from all
 
 
 class Usages:

@@ -18,10 +18,12 @@ function pick(names) {
 }
 
 export const scope = () => pick(SCOPE);
-export const scoring = () => pick([...SCOPE, ...METHOD]);
+/** Only k-means scores by `k`. */
+export const scoring = () =>
+  pick([...SCOPE, ...METHOD].filter((name) => name !== "k" || read("method")?.endsWith("kmeans")));
 /** A method that makes no clusters leaves them to the default. */
 export const clustering = (about) =>
-  pick(about.clusterers.includes(read("method")) ? [...SCOPE, "method", "k"] : SCOPE);
+  pick(about.clusterers.includes(read("method")) ? [...SCOPE, "method", "k"] : [...SCOPE, "k"]);
 
 /** An array repeats its name, and an empty value is left out. */
 export function encode(values) {

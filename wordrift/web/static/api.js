@@ -29,7 +29,7 @@ export async function ask(question, values = {}, signal = undefined) {
 /** Save an edit, and tell the page that its answers are stale. */
 export async function edit(action, values) {
   // The address holds every setting as a list, and only `where` is one.
-  const lists = ["where", "clusters", "usages", "seen"];
+  const lists = ["where", "clusters", "usages"];
   const single = ([name, value]) => [name, lists.includes(name) ? value : [value].flat()[0]];
   const body = JSON.stringify(Object.fromEntries(Object.entries(values).map(single)));
   await request(`api/${action}`, { method: "POST", headers: { "content-type": "application/json" }, body });

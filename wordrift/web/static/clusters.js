@@ -8,15 +8,13 @@ import { figure, numbers } from "./figure.js";
 import { traits } from "./traits.js";
 import { badge, usageItem } from "./usage.js";
 
-let lastEdited = 0;
+let lastEdited = [];
 
-const label = (cluster) =>
-  cluster.name ??
-  ((cluster.substitutes.length ? cluster.substitutes : cluster.keywords).slice(0, 3).join(", ") || "unnamed");
+const label = (cluster) => cluster.label || "unnamed";
 
 export function clusterShares({ answer, panels: [spec] }) {
   const { word, clusters, counts } = answer;
-  setLabels(word, clusters.map(label));
+  setLabels(word, Object.fromEntries(clusters.map((each) => [each.cluster, label(each)])));
   const to = (cluster, period, ...text) => h("a.quiet", { href: sentences(word, { cluster, period }) }, text);
   const rows = answer.period_labels
     .filter((period) => counts[period] > 0)
@@ -47,11 +45,11 @@ export function clusterShares({ answer, panels: [spec] }) {
 export function clusterCards(answer, about) {
   const hint = "For concreteness, start the service with norms: wordrift serve INDEX --norms FILE.";
   const cards = answer.clusters.map((cluster) => card(cluster, answer, about));
-  const divide = h("a", { href: changed({ method: "kmeans", k: 2 }) }, "Divide them with k-means");
+  const divide = h("a", { href: changed({ method: null, k: 2 }) }, "Divide them in two");
   // After an edit the view is drawn anew, and the keyboard returns to the card once it is in the page.
-  const edited = cards[lastEdited - 1];
+  const edited = cards.find((_, place) => lastEdited.includes(answer.clusters[place].cluster));
   if (edited) requestAnimationFrame(() => edited.focus({ preventScroll: true }));
-  lastEdited = 0;
+  lastEdited = [];
   return [
     h("div.clusters", cards),
     cards.length === 1 && h("p.aside.hint", "These usages form a single cluster. ", divide, " to look closer."),
@@ -59,18 +57,15 @@ export function clusterCards(answer, about) {
   ];
 }
 
-function card(cluster, { word, clusters: all, sampled, usages }, about) {
+function card(cluster, { word, clusters: all, revision }, about) {
   const number = cluster.cluster;
   const editor = h("div");
 
   function open(opener, control, verb, action, values) {
     async function save() {
       try {
-        // Numbers shift with every merge and append, so a typical usage says which cluster each one means.
-        const numbers = values().clusters ?? [number];
-        const seen = numbers.map((each) => all[each - 1].examples[0].id);
-        await edit(action, { ...clustering(about), word, ...values(), seen });
-        lastEdited = Math.min(...numbers);
+        await edit(action, { ...clustering(about), word, ...values(), revision });
+        lastEdited = values().clusters ?? [number];
         dispatchEvent(new Event("refresh"));
       } catch (error) {
         fill(editor, fields, problem(error));
@@ -109,14 +104,14 @@ function card(cluster, { word, clusters: all, sampled, usages }, about) {
       h("h3", badge(number), h(cluster.name ? "span" : "span.unnamed", label(cluster))),
       h("a.quiet", { href: listed }, percent(cluster.share)),
       cluster.change && h("span.tag.change", cluster.change),
-      h("span.actions", button("Name…", rename), all.length > 1 && button("Merge…", merge)),
+      revision && h("span.actions", button("Name…", rename), all.length > 1 && button("Merge…", merge)),
     ),
     editor,
     traits(cluster),
     h(
       "ol.usages",
       cluster.examples.filter((usage) => !isEarliest(usage)).map((usage) => usageItem(usage)),
-      usageItem(cluster.earliest, { label: sampled < usages ? "earliest in the sample" : "earliest" }),
+      cluster.earliest && usageItem(cluster.earliest, { label: "earliest" }),
     ),
     h(
       "p.onward",

@@ -18,7 +18,7 @@ export function setLabels(word, names) {
   if (read("sentences") === word) drawer.querySelector(".cluster-label")?.replaceChildren(clusterLabel());
 }
 
-const clusterLabel = () => labels.get(read("sentences"))?.[read("cluster") - 1] ?? "cluster";
+const clusterLabel = () => labels.get(read("sentences"))?.[read("cluster")] ?? "cluster";
 
 export function showDrawer(about) {
   const [word, cluster, period] = ["sentences", "cluster", "period"].map(read);

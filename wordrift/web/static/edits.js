@@ -8,7 +8,7 @@ import { usageItem } from "./usage.js";
 export function editsView({ ask }) {
   async function words() {
     const { edited_words: edited } = (await ask("about")).answer;
-    return edited.length ? h("ul.edited", edited.map(editedWord)) : empty("No cluster has been named or merged.");
+    return edited.length ? h("ul.edited", edited.map(editedWord)) : empty("No cluster has been named, merged or otherwise edited.");
   }
   async function usages() {
     const { answer } = await ask("excluded");
@@ -26,7 +26,7 @@ export function editsView({ ask }) {
 function editedWord(word) {
   const failure = h("div");
   async function reset() {
-    if (!confirm(`Remove every name and merge of “${word}”?`)) return;
+    if (!confirm(`Set aside every edit to the clusters of “${word}”?`)) return;
     try {
       await edit("reset-clusters", { word });
       dispatchEvent(new Event("refresh"));

@@ -74,6 +74,7 @@ export function usageItem(usage, { label, withCluster, withSimilarity, isExclude
       withCluster && usage.cluster && badge(usage.cluster),
       label && h("span.tag", label),
       source(usage),
+      usage.doubtful && h("span.tag", "doubtful"),
       usage.flag && h("span.tag", `in a ${usage.flag}`),
       withSimilarity && h("span.tag", `similarity ${fixed(usage.similarity)}`),
       h("span.actions", h("a", { href: link("search", { usage: usage.id }) }, "More like this"), toggle),

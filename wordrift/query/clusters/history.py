@@ -1,0 +1,130 @@
+"""The log of edits as users read it, the way back, and exclusions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordrift.corpus.text.words import word_key
+from wordrift.errors import QueryError
+from wordrift.query.clusters.model import edit_key
+from wordrift.query.clusters.upgrade import upgraded
+from wordrift.query.results import Listing, Result
+from wordrift.query.scope import Scope
+from wordrift.store import edits as saved
+from wordrift.store.edits import Anchor, Edits, Entry, change_edits
+from wordrift.store.reading.anchors import anchored_rows, anchors_of
+from wordrift.store.reading.ids import rows_of, usages_by_id
+from wordrift.store.reading.usages import Usage, Usages
+
+_LISTED = 3
+
+
+@dataclass
+class Edit(Result):
+    edit: int  # what `undo` takes
+    time: str | None  # in UTC; edits of format 1 have none
+    action: str
+    words: list[str]
+    cluster: int | None  # the one that it made or changed
+    description: str
+    undone: bool
+
+
+def save(scope: Scope, change: Callable[[Edits], Edits]) -> Edit:
+    edits = change_edits(scope.snapshot.folder, lambda present: change(upgraded(scope, present)))
+    return _record(edits, len(edits.log))
+
+
+def history(scope: Scope, word: str | None) -> Listing[Edit]:
+    edits = upgraded(scope, scope.edits)
+    records = (_record(edits, place) for place in range(1, len(edits.log) + 1))
+    return Listing(record for record in records if word is None or edit_key(word) in record.words)
+
+
+def undo(scope: Scope, number: int | None) -> Edit:
+    """By default the last edit that still stands, so that undoing again goes further back."""
+
+    def change(edits: Edits) -> Edits:
+        standing = [place for place, entry in edits.standing.items() if not isinstance(entry, saved.Undo)]
+        if number is None and not standing:
+            raise QueryError("There is no edit to undo.")
+        if (place := standing[-1] if number is None else number) not in edits.standing:
+            state = "is already undone" if place in edits.undone else "does not exist"
+            raise QueryError(f"Edit {place} {state}. `history` lists the edits.")
+        changed = edits.with_entry(saved.Undo(place))
+        for word, own in changed.clusters.items():
+            if later := [edit for edit in own if edit.pin != own[0].pin]:
+                places = (str(at) for at, entry in changed.standing.items() if any(entry is edit for edit in later))
+                raise QueryError(f'"{word}" was since edited from other clusters. First undo {", ".join(places)}.')
+        return changed
+
+    return save(scope, change)
+
+
+def excluded_usages(scope: Scope) -> Listing[Usage]:
+    missing = len(scope.edits.excluded) - len(scope.excluded_rows)
+    notes = [f"{missing:,} more were excluded from sentences that the index no longer has."] * (missing > 0)
+    return Listing(Usages(scope.snapshot, scope.excluded_rows).records(), notes=notes)
+
+
+def exclude(scope: Scope, ids: Sequence[str]) -> Edit | None:
+    anchors = anchors_of(usages_by_id(scope.snapshot, list(dict.fromkeys(ids))))
+    return save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors))) if ids else None
+
+
+def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
+    """By the id that a usage has now or, if no usage has that id, by the one that it was excluded under."""
+
+    def change(edits: Edits) -> Edits:
+        rows = rows_of(scope.snapshot, ids)
+        excluded = anchored_rows(scope.snapshot, edits.excluded)
+        old_ids = {name for name, row in zip(ids, rows, strict=True) if row < 0 or row not in excluded}
+        usages_by_id(scope.snapshot, sorted(old_ids - {anchor.id for anchor in edits.excluded}))
+        pairs = zip(edits.excluded, np.isin(excluded, rows[rows >= 0]), strict=True)
+        return edits.with_entry(saved.Restore([anchor for anchor, is_now in pairs if is_now or anchor.id in old_ids]))
+
+    return save(scope, change) if ids else None
+
+
+def _record(edits: Edits, place: int) -> Edit:
+    entry = target = edits.log[place - 1]
+    while isinstance(target, saved.Undo):
+        target = edits.log[target.edit - 1]
+    if isinstance(target, saved.Exclude | saved.Restore):
+        words = sorted({word_key(anchor.form) for anchor in target.usages})
+    else:
+        words = [target.word]
+    cluster = entry.new if isinstance(entry, saved.Split) else getattr(entry, "cluster", None)
+    action = type(entry).__name__.lower()
+    return Edit(place, entry.time, action, words, cluster, _description(entry), place in edits.undone)
+
+
+def _description(entry: Entry) -> str:
+    match entry:
+        case saved.Name(cluster=cluster, name=name):
+            return f'named cluster {cluster} "{name}"' if name else f"took away the name of cluster {cluster}"
+        case saved.Merge():
+            return f"merged {', '.join(map(str, entry.others))} into cluster {entry.cluster}"
+        case saved.Split():
+            return f"split cluster {entry.new} off cluster {entry.cluster}"
+        case saved.Define():
+            examples = [example.sentence or example.usages[0].id for example in entry.examples]
+            return f'defined cluster {entry.cluster} "{entry.name}" by {_some(examples)}'
+        case saved.Move():
+            return f"moved {_ids(entry.usages)} to cluster {entry.cluster}"
+        case saved.Exclude():
+            return f"excluded {_ids(entry.usages)}"
+        case saved.Restore():
+            return f"restored {_ids(entry.usages)}"
+        case saved.Undo():
+            return f"undid edit {entry.edit}"
+    return "reset the clusters"
+
+
+def _ids(anchors: Sequence[Anchor]) -> str:
+    return _some([anchor.id for anchor in anchors]) or "nothing"
+
+
+def _some(items: Sequence[str]) -> str:
+    return ", ".join(items[:_LISTED]) + (f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else "")

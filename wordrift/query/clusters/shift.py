@@ -1,0 +1,61 @@
+"""What a word was and what it became, in terms of its clusters."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wordrift.query.clusters.clustering import word_model
+from wordrift.query.clusters.keywords import keywords
+from wordrift.query.clusters.labels import label_of, nearest_words
+from wordrift.query.flags import flags
+from wordrift.query.scope import Scope
+from wordrift.store.reading.usages import Usages
+
+_FLAGGED, _FLAGGED_SHARE = 40, 0.7
+
+
+class Side(NamedTuple):
+    cluster: int
+    before: float  # its share of the earlier usages
+    after: float
+    usages: Usages  # some sure ones, from the whole index, in random order
+
+
+class ClusterShift:
+    """The clusters that lost and gained most between two sets of a word's usages. None, if no share moved."""
+
+    def __init__(self, scope: Scope, word: str, before: Usages, after: Usages) -> None:
+        self._scope, self._model = scope, word_model(scope, word)
+        numbers = np.array(self._model.numbers)
+        earlier, later = ((self._model.place(side).clusters[:, None] == numbers).mean(0) for side in (before, after))
+        self.moved = float(np.abs(later - earlier).sum() / 2)  # the share of usages that would have to change cluster
+
+        def side(place: np.intp) -> Side | None:
+            number = int(numbers[place])
+            found = Side(number, float(earlier[place]), float(later[place]), self._model.cores[number])
+            return found if self.moved else None
+
+        self.was, self.became = side((later - earlier).argmin()), side((later - earlier).argmax())
+
+    def label(self, side: Side | None) -> str | None:
+        """As `clusters` gives it."""
+        return side and self._labels[side.cluster]
+
+    def flag(self, side: Side | None) -> str | None:
+        """ "name" or "phrase", if most of the cluster's usages are flagged so."""
+        if side is None or not len(side.usages):
+            return None
+        found = flags(self._model.population.scope, self._model.population.hits, side.usages[:_FLAGGED])
+        flag, count = Counter(found).most_common(1)[0]
+        return flag if count >= _FLAGGED_SHARE * len(found) else None
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        model, cores = self._model, list(self._model.cores.values())
+        substitutes = nearest_words(self._scope, model.word, cores)
+        near = [[]] * len(cores) if all(substitutes) else keywords(self._scope, cores)
+        return {
+            n: label_of(model.names.get(n), *words) for n, *words in zip(model.numbers, substitutes, near, strict=True)
+        }
