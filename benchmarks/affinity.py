@@ -13,10 +13,10 @@ from sklearn.cluster import AffinityPropagation
 from sklearn.metrics import adjusted_rand_score
 
 import wordrift
+from wordrift.compute.nvidia import driver
 from wordrift.encoder.jobs import affinity_on_gpu
 from wordrift.encoder.workers import Worker
 from wordrift.stats.affinity import affinity
-from wordrift.store.vectors import gpu_count
 
 
 def main(path=None, word="of"):
@@ -29,7 +29,7 @@ def main(path=None, word="of"):
         ).astype("f")
     header("usages", "device", "seconds", "scikit-learn seconds", "ratio", "adjusted Rand index", "peak GB")
     with closing(Worker()) as worker:
-        devices = {"CPU": affinity} | ({"GPU": lambda own: worker.run(affinity_on_gpu, own)} if gpu_count() else {})
+        devices = {"CPU": affinity} | ({"GPU": lambda own: worker.run(affinity_on_gpu, own)} if driver().cards else {})
         for device, cluster in devices.items():
             cluster(vectors[:100])
             labels = []

@@ -22,7 +22,7 @@ from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.stream import read
 from wordrift.corpus.text.sentences import split
 from wordrift.demo import addresses
-from wordrift.encoder.jobs import EFFICIENCY, describe_machine
+from wordrift.encoder.jobs import describe_machine
 from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
 from wordrift.encoder.workers import Worker
 
@@ -82,7 +82,7 @@ def measure(case, texts, model, asked, folder):
         short = [text for text in sentences if len(text) < 1000]
         cosine = worker.run(baseline.fidelity, model, recipe, short[:: len(short) // 60 + 1]) if short else None
     info, (took, theirs) = wordrift.open(out).info(), map(statistics.median, zip(*rounds, strict=True))
-    rate, limit = info.occurrences / took, machine.pieces_per_second / EFFICIENCY * words / pieces
+    rate, limit = info.occurrences / took, machine.pieces_per_second * words / pieces
     each = ", ".join(f"{info.occurrences / ours * other / words:.2f}" for ours, other in rounds)
     row(
         case,

@@ -67,33 +67,6 @@ def with_scarce_memory(spec, texts, room):
         encoder.network, encoder.batch_pieces = network, before
 
 
-def flash_and_grouped(lengths):
-    """The GPU's attention call, with a plain loop that keeps flash attention's contract in its place."""
-    import inspect
-    from unittest import mock
-
-    import torch
-    from torch.nn.attention import varlen
-
-    from wordrift.encoder.torch_kernels import FloatKernels
-
-    signature = inspect.signature(varlen.varlen_attn)
-
-    def stand_in(*args):
-        query, key, value, bounds, _, longest, _ = signature.bind(*args).args
-        assert bounds.dtype == torch.int32 and longest == max(lengths) and query.stride(-1) == 1
-        parts = (tensor.transpose(0, 1).tensor_split(bounds[1:-1].tolist(), 1) for tensor in (query, key, value))
-        attended = map(torch.nn.functional.scaled_dot_product_attention, *parts)
-        return torch.cat(list(attended), 1).transpose(0, 1)
-
-    kernels, x = FloatKernels("float32", torch.device("cpu")), torch.randn(sum(lengths), 16)
-    product = torch.randn(48), torch.randn(16, 48) / 4
-    grouped = kernels.attention(np.array(lengths), 2)(x, product)
-    kernels.flash = True
-    with mock.patch.object(varlen, "varlen_attn", stand_in):
-        return kernels.attention(np.array(lengths), 2)(x, product).numpy(), grouped.numpy()
-
-
 def mask_logits(model, texts):
     """Ours and transformers', in float32, with a mask in place of each text's second piece."""
     from unittest import mock

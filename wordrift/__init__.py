@@ -5,11 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wordrift.building import annotate, build, compact, dry_run, finetune, remove, verify
+    from wordrift.diagnosis import doctor
     from wordrift.errors import WordriftError
     from wordrift.index import Index, open
 
-__all__ = ["Index", "WordriftError", "annotate", "build", "compact", "dry_run", "finetune", "open", "remove", "verify"]
-_HOMES = {"Index": "index", "open": "index", "WordriftError": "errors"}
+__all__ = [
+    "Index",
+    "WordriftError",
+    "annotate",
+    "build",
+    "compact",
+    "doctor",
+    "dry_run",
+    "finetune",
+    "open",
+    "remove",
+    "verify",
+]
+_HOMES = {"doctor": "diagnosis", "Index": "index", "open": "index", "WordriftError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

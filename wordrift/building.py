@@ -43,11 +43,13 @@ def build(corpus: "Sources", out: Place, *, progress: bool = True, **options: An
     return index
 
 
-def dry_run(corpus: "Sources", *, periods: str | None = None, progress: bool = True, **options: Any) -> DryRun:
-    """What a corpus holds, and the time and disk that `build` would need. Loads no model weights."""
+def dry_run(
+    corpus: "Sources", out: Place | None = None, *, periods: str | None = None, progress: bool = True, **options: Any
+) -> DryRun:
+    """What a corpus holds, and the time and disk that `build` would need. Downloads no weights, writes nothing."""
     from wordrift.indexer.survey import survey
 
-    with _observer(progress) as observer, survey(corpus, _request(options), observer) as (snapshot, plan):
+    with _observer(progress) as observer, survey(corpus, _request(options), observer, out) as (snapshot, plan):
         return DryRun(plan, info(snapshot, Timeline(snapshot, periods)))
 
 

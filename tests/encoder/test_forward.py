@@ -126,10 +126,6 @@ def test_running_out_of_memory_shrinks_the_batch(worker, tiny_model):
         worker.run(checks.with_scarce_memory, spec, TEXTS, 1)
 
 
-def test_flash_attention_gets_the_same_sequences(worker):
-    np.testing.assert_allclose(*worker.run(checks.flash_and_grouped, [2, 2, 5, 9]), atol=1e-5)
-
-
 @pytest.mark.real_model
 def test_int8_on_pretrained_bert(worker):
     texts = [*TEXTS[:6], "Our ministers abroad have been instructed to urge these claims with renewed energy."]

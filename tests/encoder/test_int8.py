@@ -9,9 +9,9 @@ import pytest
 from scipy.special import ndtr, softmax
 
 from wordrift.compute.compiled import processor_features
-from wordrift.encoder import hardware
 from wordrift.encoder.cpu import int8_product
 from wordrift.encoder.cpu.int8 import Int8Kernels
+from wordrift.encoder.gpu.verdict import may_have_gpu
 
 own_products = pytest.mark.skipif(int8_product._THROUGH_TORCH, reason="this processor multiplies through torch")
 
@@ -77,7 +77,7 @@ def test_a_neuron_far_above_the_rest_costs_them_no_bits():
 
 
 @own_products
-@pytest.mark.skipif(hardware.has_gpu_driver(), reason="only torch can tell whether the GPU works")
+@pytest.mark.skipif(may_have_gpu(), reason="a GPU is reached through torch")
 def test_reading_a_sentence_imports_neither_torch_nor_transformers(tiny_model):
     code = f"""
 import sys

@@ -1,20 +1,28 @@
 """What happens when processes die."""
 
+import itertools
 import json
 import os
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from samples import contents, speeches
 
 import wordrift
+from wordrift.encoder.gpu.verdict import Verdict
+from wordrift.encoder.jobs import Machine
+from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError
 from wordrift.indexer import build, pools
 from wordrift.indexer.request import Observer, Request
+from wordrift.store.writing import transaction
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork and signals")
 
@@ -52,29 +60,64 @@ def test_workers_die_with_a_killed_parent_and_the_rerun_resumes(quick_build, tin
 
 def test_a_dead_worker_is_a_clear_error(tmp_path):
     with pytest.raises(ModelError, match="Rerun"), pools.open_pool(None) as pool:
-        pool.run(lambda spec: os._exit(1), None)
+        pool.run(lambda spec: os._exit(1), Spec("any"))
 
 
-def test_every_gpu_gets_shards(monkeypatch):
-    from concurrent.futures import ThreadPoolExecutor
+def gpus(*most_processes, rate=3e6):
+    return tuple(
+        Verdict(f"cuda:{number}", "GPU", None if most else "broken", pieces_per_second=rate, most_processes=most)
+        for number, most in enumerate(most_processes)
+    )
 
-    from wordrift.encoder.jobs import Machine
-    from wordrift.encoder.spec import Spec
 
+@pytest.fixture
+def large_host(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 16)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=128 << 30))
+
+
+def test_every_good_gpu_gets_shards(monkeypatch, large_host):
     monkeypatch.setattr(pools, "Worker", lambda: ThreadPoolExecutor(1))
     pool = pools.Pool(pools.Worker())
-    pool.grow(Machine("GPU", 3, "float16", 768, 1e6), shards=12)
-    assert {gpu for gpu, _ in pool.map(lambda spec: spec.gpu, Spec("any"), [((), 1)] * 12)} == {0, 1, 2}
+    pool.grow(Machine("GPU", 2, "float16", 768, 6e6, gpus(0, 1, 1)), shards=12)
+    devices = [
+        device for device, _ in pool.map(lambda spec: time.sleep(0.01) or spec.device, Spec("a"), [((), 1)] * 12)
+    ]
+    assert len(devices) == 12 and set(devices) == {"cuda:1", "cuda:2"}
 
 
-@pytest.mark.parametrize(("rate", "cores", "processes"), [(1e5, 16, 2), (3e6, 16, 10), (3e6, 4, 2), (3e6, 1, 1)])
-def test_a_fast_gpu_gets_the_processes_to_feed_it(monkeypatch, rate, cores, processes):
-    from wordrift.encoder.jobs import Machine
+def test_processes_feed_a_gpu_within_its_memory_and_the_hosts_means(monkeypatch, large_host):
+    assert len(pools.assign_gpus(gpus(20, rate=1e5))) == 2
+    assert len(pools.assign_gpus(gpus(20))) == 9
+    assert pools.assign_gpus(gpus(1, 2)) == ["cuda:0", "cuda:1", "cuda:1"]
+    monkeypatch.setattr("loky.cpu_count", lambda: 4)
+    assert len(pools.assign_gpus(gpus(20))) == 2
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4 << 30))
+    assert len(pools.assign_gpus(gpus(20, 20))) == 1
 
-    monkeypatch.setattr("loky.cpu_count", lambda: cores)
-    pool = pools.Pool(pools.Worker())
-    pool.grow(Machine("GPU", 1, "float16", 768, rate), shards=100)
-    assert len(pool.slots) == processes
+
+def test_one_process_runs_two_jobs_at_once():
+    both = threading.Barrier(2, timeout=20)
+    results = pools.Pool(ThreadPoolExecutor(1)).map(lambda _: both.wait(), Spec("a"), [((), 1), ((), 2)])
+    assert sorted(size for _, size in results) == [1, 2]
+
+
+def test_jobs_go_on_while_the_driver_merges(tiny_model, worker, tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "CPU_SHARD_WORDS", 200)
+    monkeypatch.setattr(build, "GPU_SHARD_WORDS", 200)
+    add_run, advanced, shards = transaction.Writer.add_run, threading.Event(), itertools.count(1)
+
+    class Watcher(Observer):
+        def advanced(self, words):
+            if next(shards) == 8:
+                advanced.set()
+
+    def slow_add_run(*arguments):
+        assert advanced.wait(20)
+        add_run(*arguments)
+
+    monkeypatch.setattr(transaction.Writer, "add_run", slow_add_run)
+    assert build.build(speeches(), tmp_path / "i", Request("en", str(tiny_model)), Watcher(), worker).documents == 40
 
 
 def test_a_cluster_that_loses_a_worker_equals_the_local_run(index, tiny_model, tmp_path, monkeypatch):

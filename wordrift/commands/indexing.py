@@ -20,7 +20,7 @@ def demo(out: str, full: bool) -> None:
 
 @click.command()
 @options.printed
-@click.argument("corpus", nargs=-1, required=True, type=click.Path())
+@click.argument("corpus", nargs=-1, type=click.Path())
 @click.option("--out", type=click.Path(), metavar="INDEX", help="Folder for the index.")
 @click.option("--language", help="ISO 639 code of the corpus's language. [default: found from the text]")
 @click.option("--model", help="A Hugging Face encoder, by name or folder. [default: BERT for English, else XLM-R]")
@@ -42,13 +42,23 @@ def demo(out: str, full: bool) -> None:
 @options.reading
 def index(corpus: tuple[str, ...], out: str | None, dry_run: bool, periods: str | None, **asked: Any) -> Any:
     """Embed every word of the CORPUS files and folders. Rerun it to resume."""
+    is_relinking = asked["append"] and asked["model"] and not dry_run
+    if not corpus and not is_relinking:
+        raise click.UsageError("Missing argument 'CORPUS...'.")
     if dry_run:
-        return wordrift.dry_run(corpus, periods=periods, **asked)
+        return wordrift.dry_run(corpus, out, periods=periods, **asked)
     if out is None:
         raise click.UsageError("Say where the index goes with --out.")
     if periods is not None:
         raise click.UsageError("An index keeps dates, not periods. Give --periods to a question, or to --dry-run.")
     return wordrift.build(corpus, out, **asked).outcome
+
+
+@click.command()
+@options.printed
+def doctor() -> Any:
+    """Test this machine's devices against the CPU, and say how fast each would index."""
+    return wordrift.doctor()
 
 
 @click.command()

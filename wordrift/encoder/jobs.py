@@ -1,65 +1,88 @@
 """What a worker process does for its driver. Importing this is free of torch; calling it may not be."""
 
+import getpass
+import tempfile
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from importlib import import_module
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Sentence
-from wordrift.encoder.spec import Spec, resolve, summed_layers
+from wordrift.encoder.gpu import verdict
+from wordrift.encoder.gpu.verdict import Verdict
+from wordrift.encoder.spec import Spec, resolve
 
 if TYPE_CHECKING:
     from wordrift.encoder.encoder import Encoder
     from wordrift.stats.clusterers import Grouping
 
 _loading = threading.Lock()
-# The share of the bare product rate that a whole forward pass reaches.
-EFFICIENCY = 0.6
+_loaded: list["Encoder"] = []  # the latest
 
 
 @dataclass(frozen=True)
 class Machine:
+    """What a model will run on: the GPUs that passed their trial, or else the CPU."""
+
     device: str
     gpus: int
     precision: str
     width: int
-    pieces_per_second: float  # estimated, for one device
+    pieces_per_second: float  # of the network alone, on all those devices together
+    verdicts: tuple[Verdict, ...] = ()  # on every GPU
 
 
 def encoder_for(spec: Spec) -> "Encoder":
-    with _loading:  # a cluster's worker may run jobs in several threads
-        return _load(spec)
+    with _loading:  # jobs run in several threads
+        if not (_loaded and _loaded[0].serves(spec)):
+            _loaded.clear()
+            _loaded.append(_load(spec))
+        return _loaded[0]
 
 
-@lru_cache(maxsize=1)
 def _load(spec: Spec) -> "Encoder":
     from wordrift.encoder.encoder import Encoder
 
-    return Encoder(spec)
+    if spec.device or not verdict.may_have_gpu():
+        return Encoder(spec)
+    from filelock import FileLock
+
+    # A machine's workers choose and load in turn, so that each sees which cards the others have taken.
+    with FileLock(Path(tempfile.gettempdir()) / f"wordrift-{getpass.getuser()}-gpus.lock"):
+        return Encoder(replace(spec, device=verdict.choose(spec)))
 
 
 def warm_up() -> None:
-    import_module("wordrift.encoder.hardware")
+    """Import what any model needs, and start Numba."""
+    from wordrift.encoder import probe  # noqa: F401
+    from wordrift.encoder.cpu.int8_product import weight_step
+
+    weight_step(np.ones(8, np.float32))
 
 
 def describe_machine(spec: Spec) -> Machine:
-    """Loads no weights."""
-    from wordrift.encoder import hardware
+    """Downloads no weights. On a CPU, those that are here stay loaded for the jobs that follow."""
+    if spec.tuning and not Path(spec.tuning).exists():  # a cluster's worker may not see the driver's own files
+        spec = replace(spec, tuning=None, tuning_checksum="")
+    verdicts = tuple(verdict.examine(spec))
+    if not (passed := [gpu for gpu in verdicts if not gpu.problem]):
+        return replace(describe_cpu(spec), verdicts=verdicts)
+    width = resolve(spec.model, spec.revision, weights=False).shape["hidden_size"]
+    name = passed[0].name if len(passed) == 1 else f"{len(passed)} GPUs"
+    rate = sum(gpu.pieces_per_second for gpu in passed)
+    return Machine(name, len(passed), str(passed[0].precision), width, rate, verdicts)
 
-    model = resolve(spec.model, spec.revision, weights=False)
-    config = model.config
-    if not {"hidden_size", "num_hidden_layers"} <= config.keys():
-        from transformers import AutoConfig
 
-        known = AutoConfig.from_pretrained(model.folder, trust_remote_code=False)
-        config = {"hidden_size": known.hidden_size, "num_hidden_layers": known.num_hidden_layers}
-    precision = hardware.pick_precision(model, spec.precision)
-    operations = 24 * config["hidden_size"] ** 2 * max(summed_layers(spec.recipe, config["num_hidden_layers"]))
-    rate = hardware.operations_per_second(precision) / operations
-    return Machine(*hardware.devices(), precision, config["hidden_size"], EFFICIENCY * rate)
+def describe_cpu(spec: Spec | None) -> Machine:
+    from wordrift.encoder.probe import pieces_per_second, runnable
+
+    with runnable(spec) as (ready, speed_factor):
+        encoder = encoder_for(replace(ready, device="cpu"))
+        return Machine("CPU", 0, encoder.precision, encoder.network.width, pieces_per_second(encoder) * speed_factor)
 
 
 def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
@@ -68,6 +91,14 @@ def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
 
 
 def affinity_on_gpu(vectors: Floats) -> "Grouping":
-    from wordrift.encoder.propagation import affinity
+    """On the CPU after all, if no GPU passes its trial or has the memory."""
+    from wordrift.stats.affinity import affinity
 
-    return affinity(vectors)
+    if verdict.own_device() == "cpu":
+        return affinity(vectors)
+    from wordrift.encoder.gpu import propagation
+
+    try:
+        return propagation.affinity(vectors)
+    except RuntimeError:
+        return affinity(vectors)

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cache
+from fnmatch import fnmatch
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,20 @@ TUNING_FILE = "tuning.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
 SHIPPED_TUNINGS = ("senses", "plain")  # the default first
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+_WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")  # the second only for want of the first
+_READING_FILES = ("config.json", "*token*.json", "vocab.*", "merges.txt", "*.model")  # these too decide a vector
+_SIZES = ("hidden_size", "num_attention_heads", "num_hidden_layers")
 
 
 @dataclass(frozen=True)
 class Model:
     name: str  # a Hugging Face name, or an absolute folder
-    revision: str  # its commit, or for a folder the hash of its weights
+    revision: str  # its commit, or for a folder the hash of its weights, configuration and tokenizer
     folder: Path
+    weights_revision: str = ""  # the hash of a folder's weights alone, which wordrift 0.1 recorded
+
+    def has_revision(self, revision: str) -> bool:
+        return revision in (self.revision, self.weights_revision)
 
     @property
     def config(self) -> dict[str, Any]:
@@ -39,7 +47,19 @@ class Model:
 
     @property
     def weight_files(self) -> list[Path]:
-        return sorted(self.folder.glob("model*.safetensors"))
+        return next(filter(None, (sorted(self.folder.glob(pattern)) for pattern in _WEIGHT_FILES)), [])
+
+    @property
+    def shape(self) -> dict[str, int]:
+        """Its sizes, under BERT's names for them."""
+        config = self.config
+        if not set(_SIZES) <= config.keys():
+            from transformers import AutoConfig
+
+            known = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+            config = {name: getattr(known, name) for name in _SIZES}
+        inner = config.get("intermediate_size", 4 * config["hidden_size"])
+        return {name: config[name] for name in _SIZES} | {"intermediate_size": inner}
 
 
 @dataclass(frozen=True)
@@ -51,7 +71,7 @@ class Spec:
     recipe: str = "default"
     tuning: str | None = None  # file with the projection and any adapter
     precision: str | None = None  # None: the fastest that the device has
-    gpu: int = 0
+    device: str | None = None  # as torch names it. None: the worker chooses
     tuning_checksum: str = ""  # so that a warm worker does not take a new file at the same path for the old one
 
     def tuned(self, folder: Path, checksum: str) -> "Spec":
@@ -88,46 +108,77 @@ def summed_layers(recipe: str, depth: int) -> tuple[int, ...]:
 
 
 def resolve(name: str, revision: str | None = None, *, weights: bool = True) -> Model:
-    """Find a model's files, downloading them only if they are not cached."""
+    """Find a model's files, downloading them only if they are not cached. Without `weights`, those may be absent."""
     if Path(name).is_dir():
         model = _from_folder(Path(name).resolve())
-        if revision and model.revision != revision:
-            raise ModelError(f"The weights in {name} are revision {model.revision}, not {revision}.")
+        has_weights = bool(model.weight_files)
+        if revision and not model.has_revision(revision):
+            raise ModelError(f"The weights and tokenizer in {name} are revision {model.revision}, not {revision}.")
+    elif Path(name).is_absolute():
+        raise ModelError(
+            f'Model "{name}" is not a folder here. If an index\'s model has moved, relink it with '
+            "`wordrift index --out INDEX --append --model NEW_FOLDER`."
+        )
     else:
-        model = _from_hub(name, revision, weights)
+        model, has_weights = _from_hub(name, revision, weights)
     if not (model.folder / "config.json").is_file():
         raise ModelError(f"{name} has no config.json, so it is not a Hugging Face model.")
-    if weights and not model.weight_files:
-        raise ModelError(
-            f"{name} has no model.safetensors. Other weight files can run code, so they are not loaded; "
-            "convert the model with transformers' save_pretrained() and pass that folder."
-        )
+    if not has_weights:
+        raise ModelError(f"{name} has no model.safetensors or pytorch_model.bin.")
     return model
+
+
+def cached_folder(name: str, revision: str | None) -> Path | None:
+    """Where a Hugging Face model's configuration lies, if it has been downloaded."""
+    from huggingface_hub import constants, try_to_load_from_cache
+
+    if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision), str):
+        return Path(config).parent
+    # A download by commit does not record that the commit is the latest.
+    configs = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}").glob("snapshots/*/config.json")
+    newest = None if revision else max(configs, key=lambda path: path.lstat().st_mtime, default=None)
+    return newest.parent if newest else None
 
 
 def _from_folder(folder: Path) -> Model:
     digest = hashlib.sha256()
     for path in Model("", "", folder).weight_files:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return Model(str(folder), digest.hexdigest()[:40], folder)
+        digest.update(_file_digest(path, path.stat().st_size, path.stat().st_mtime_ns))
+    weights_revision = digest.hexdigest()[:40]
+    for path in sorted({path for pattern in _READING_FILES for path in folder.glob(pattern) if path.is_file()}):
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return Model(str(folder), digest.hexdigest()[:40], folder, weights_revision)
 
 
-def _from_hub(name: str, revision: str | None, weights: bool) -> Model:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+@cache
+def _file_digest(path: Path, size: int, modified: int) -> bytes:
+    """The size and time are part of the key: a run asks several times, and weights take a second to hash."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
+
+def _from_hub(name: str, revision: str | None, weights: bool) -> tuple[Model, bool]:
+    """The model, and whether it has weights, here or on the hub."""
     try:
-        cached = try_to_load_from_cache(name, "model.safetensors", revision=revision)
-        if isinstance(cached, str) and all(
-            Path(cached).with_name(f"{n}.json").is_file() for n in ("config", "tokenizer")
-        ):
-            folder = Path(cached).parent
-        else:
-            files = _SETTINGS_FILES + (["model*.safetensors"] if weights else [])
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=files, ignore_patterns="*/*"))
+        if folder := cached_folder(name, revision):
+            model, revision = Model(name, folder.name, folder), folder.name
+            if (folder / "tokenizer.json").is_file() and (folder / "model.safetensors").is_file():
+                return model, True
+        from huggingface_hub import list_repo_files, snapshot_download
+
+        download = partial(snapshot_download, name, ignore_patterns="*/*")
+        folder = Path(download(revision=revision, allow_patterns=_SETTINGS_FILES))
+        model = Model(name, folder.name, folder)
+        for pattern in _WEIGHT_FILES if weights else ():
+            download(revision=model.revision, allow_patterns=pattern)
+            if any(folder.glob(pattern)):
+                break
+        if weights or model.weight_files:
+            return model, bool(model.weight_files)
+        offered = list_repo_files(name, revision=model.revision)
+        return model, any(fnmatch(file, pattern) for file in offered for pattern in _WEIGHT_FILES)
     except Exception as error:  # the hub's errors share no base class with its HTTP client's
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(
             f'Model "{name}" is not a folder here and could not be fetched from Hugging Face: {reason}'
         ) from error
-    return Model(name, folder.name, folder)

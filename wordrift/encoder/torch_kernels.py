@@ -12,6 +12,7 @@ from wordrift.compute.arrays import Array, Ints, starts_of
 from wordrift.encoder.packed import Pair
 
 Tensors = tuple[Tensor, Tensor]
+_BATCH_PIECES = {"cpu": 512, "cuda": 65_536, "mps": 8192}
 
 
 class FloatKernels:
@@ -20,7 +21,7 @@ class FloatKernels:
 
     def __init__(self, precision: str, device: torch.device) -> None:
         self.dtype, self.device = getattr(torch, precision), device
-        self.batch_pieces = 65_536 if device.type == "cuda" else 512
+        self.batch_pieces = _BATCH_PIECES[device.type]
         self.flash = (
             device.type == "cuda"
             and self.dtype == torch.float16
@@ -43,11 +44,6 @@ class FloatKernels:
     def means(self, rows: Tensor, members: Ints, sizes: Ints) -> Tensor:
         return functional.embedding_bag(self.put(members), rows, self.put(starts_of(sizes)[:-1]), mode="mean")
 
-    def bare_product(self, rows: int, inputs: int, outputs: int) -> Callable[[], object]:
-        x = torch.ones(rows, inputs, dtype=self.dtype, device=self.device)
-        weight = x.new_ones(outputs, inputs).t()
-        return lambda: (x @ weight)[0, 0].item()
-
     def product(self, linear: Pair, norm: Pair | None) -> Tensors:
         weight, bias = self.gains(linear)
         return bias, weight.t()
@@ -58,15 +54,16 @@ class FloatKernels:
     def attention(self, lengths: Ints, heads: int) -> Callable[[Tensor, Tensors], Tensor]:
         """For sequences sorted by length."""
         sizes, counts = np.unique(lengths, return_counts=True)
-        bounds = torch.from_numpy(starts_of(lengths)).to(self.device, torch.int32)
+        bounds = torch.from_numpy(starts_of(lengths)).int().to(self.device)
 
         def run(x: Tensor, product: Tensors) -> Tensor:
             qkv = torch.addmm(product[0], x, product[1]).view(len(x), 3, heads, -1)
             if self.flash and qkv.shape[-1] % 8 == 0:
-                from torch.nn.attention import varlen
-
-                query, key, value = qkv.unbind(1)
-                context: Any = varlen.varlen_attn(query, key, value, bounds, bounds, int(sizes[-1]), int(sizes[-1]))
+                # Not `varlen_attn`: from torch 2.14 on, that has cuDNN make a plan for each batch's shape.
+                longest = int(sizes[-1])
+                context, *_ = torch.ops.aten._flash_attention_forward(
+                    *qkv.unbind(1), bounds, bounds, longest, longest, 0.0, is_causal=False, return_debug_mask=False
+                )
                 return torch.flatten(context, 1)
             contexts = []
             for group, size in zip(qkv.split((sizes * counts).tolist()), sizes.tolist(), strict=True):
@@ -82,6 +79,8 @@ class FloatKernels:
         return x, x
 
     def linear_gelu(self, x: Tensor, product: Tensors) -> Tensor:
+        if self.device.type == "mps":  # which lacks the fused operation
+            return functional.gelu(torch.addmm(product[0], x, product[1]))
         # On a GPU the activation runs in the product's epilogue.
         return torch._addmm_activation(product[0], x, product[1], use_gelu=True)
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -57,6 +58,8 @@ def _follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_rarely()
+    # The model's threads need the interpreter for a moment between kernels, while another tokenises.
+    sys.setswitchinterval(1e-4)
     # loky takes a loaded model for a leak, and would restart the process that holds it.
     loky.process_executor._USE_PSUTIL = False
 

@@ -3,7 +3,11 @@
 import math
 import shutil
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,94 +34,170 @@ from wordrift.store.manifest import File, Settings
 from wordrift.store.writing.ledger import Tally
 from wordrift.store.writing.transaction import SEGMENT_BYTES, Journal, Writer, writing
 
-PIECES_PER_WORD = 1.25
 # Small enough that an interruption costs seconds; large enough that a device stays full.
 CPU_SHARD_WORDS, GPU_SHARD_WORDS = 30_000, 400_000
+_UNRECORDED_RUNS = 20  # a segment's worth on a GPU; past that, jobs wait for the merge
 _FITTING_WORDS = 500_000
 _ROW_BYTES = 40  # besides the vector: the tables, twice, with the text
 _PROJECTED_DIMENSIONS = 128
 _RESTART = "Rerun it as it was to resume, or add --restart to discard it."
 
 
+@dataclass(frozen=True)
+class Work:
+    """What is left to embed, and how."""
+
+    settings: Settings
+    files: dict[str, File]  # the index's own
+    tuning: Path | None  # to copy in
+    spec: Spec
+    machine: Machine
+    shard_words: int
+    plan: Plan
+
+
 def build(sources: Sources, out: Path, request: Request, observer: Observer, worker: Worker | None = None) -> Outcome:
     started, outcome = time.monotonic(), Outcome()
-
-    def skip(skipped: Skipped) -> None:
-        outcome.skip(skipped)
-        observer.skipped(skipped)
-
     with writing(out.absolute(), create=True) as writer, open_pool(request.scheduler, worker) as pool:
-        if writer.manifest and not (request.append or request.replace):
-            if writer.found_committed:
-                return outcome
-            raise StoreError(f"{out} is already an index. Add to it with --append, or choose another --out.")
-        pool.warm_up()
-        intake = Intake(request, _known_language(writer, request))
-        observer.stage("Reading the corpus")
+        if writer.found_committed and not (request.append or request.replace):
+            return outcome
+        check_may_add(writer, request)
+        if writer.manifest and request.model and isinstance(sources, list | tuple) and not sources:
+            _relink(writer, check_fits(request, writer.manifest.settings, writer.manifest.files, str(out), ""), outcome)
+            return outcome
         writer.make_folders()
         with open_spool(writer.scratch, writer.annotated) as spool:
-            spool.fill(_in_label_order(intake.documents(sources, skip), writer))
-            settings, files, precision, tuning = _settings(writer, intake.conclude(observer, outcome))
-            probing = pool.describe(Spec(settings.model, settings.revision, settings.recipe, precision=precision))
+            work = prepare(sources, request, writer, spool, pool, observer, outcome)
             if request.restart:
                 writer.discard_journal()
-            _subtract_known(writer, spool, request, outcome, skip)
-            todo, machine = spool.ledger.plan(), probing.result()
-            if not todo.documents and writer.journal is None:
+            if not work.plan.documents and writer.journal is None:
+                _relink(writer, work.settings, outcome)
                 return outcome
-            # Unprojected vectors wait on the GPU at six times the size.
-            shard_words = (
-                GPU_SHARD_WORDS // (4 if settings.tuning == "none" else 1) if machine.gpus else CPU_SHARD_WORDS
-            )
-            pool.grow(machine, math.ceil(todo.words / shard_words))
-            plan = make_plan(todo, settings, machine, pool.devices)
-            observer.planned(plan)
-            _check_disk(out, plan, settings)
-            journal = writer.journal or Journal(settings, precision or machine.precision, disk.unique_name(), files)
-            spec = Spec(settings.model, settings.revision, settings.recipe, precision=journal.precision)
-            if not settings.dimensions:
-                observer.stage("Preparing the model")
-                _settle_vectors(journal, tuning, spool, pool, spec, machine, writer.folder)
-            if journal.files:
-                spec = spec.tuned(writer.folder, journal.files[TUNING_FILE].sha256)
-            observer.stage("Embedding")
-            shards = spool.shards(spool.ledger.todo(), shard_words)
-            tasks = (((journal.settings, shard, writer.run_folder), words) for shard, words in shards)
-            for run, words in pool.map(embed_shard, spec, tasks):
-                writer.add_run(journal, run)
-                observer.advanced(words)
-        outcome.documents = todo.documents + outcome.resumed
+            observer.planned(work.plan)
+            check_disk(out, work)
+            journal = _embed(work, writer, spool, pool, observer)
+        outcome.documents = work.plan.documents + outcome.resumed
         outcome.occurrences = sum(entry.rows for entry in (*journal.segments, *journal.runs))
         if not outcome.occurrences and writer.manifest is None:
             writer.discard_journal()
-            what = "none of the --words" if settings.words else "no words"
-            raise CorpusError(f"The corpus's {outcome.documents:,} documents hold {what}.")
+            raise no_words(outcome.documents, work.settings)
         observer.stage("Writing the index")
         writer.finish(journal)
     outcome.seconds = time.monotonic() - started
     return outcome
 
 
-def make_plan(todo: Tally, settings: Settings, machine: Machine, devices: int) -> Plan:
+def prepare(
+    sources: Sources,
+    request: Request,
+    writer: Writer,
+    spool: Spool,
+    pool: Pool,
+    observer: Observer,
+    outcome: Outcome,
+    *,
+    weights: bool = True,
+) -> Work:
+    """Read the corpus into the spool, try the devices and plan. The index stays as it is, so a dry run does so too."""
+
+    def skip(skipped: Skipped) -> None:
+        outcome.skip(skipped)
+        observer.skipped(skipped)
+
+    if request.restart:
+        writer.journal = None
+    pool.warm_up()
+    describe, language = cache(pool.describe), None
+    if writer.manifest or writer.journal or request.language:
+        # The model is known, so a wrong option stops the run at once, and the devices are tried during the reading.
+        settings, files, precision, tuning = _settings(writer, request, weights)
+        describe(_spec(settings, precision, tuning, files, writer.folder))
+        language = settings.language
+    intake = Intake(request, language)
+    observer.stage("Reading the corpus")
+    spool.fill(_in_label_order(intake.documents(sources, skip), writer))
+    settings, files, precision, tuning = _settings(writer, intake.conclude(observer, outcome), weights)
+    probing = describe(spec := _spec(settings, precision, tuning, files, writer.folder))
+    _subtract_known(writer, spool, request, outcome, skip)
+    observer.stage("Trying the devices")
+    todo, machine = spool.ledger.plan(), probing.result()
+    for complaint in dict.fromkeys(gpu.complaint for gpu in machine.verdicts if gpu.problem):
+        observer.found(complaint)
+    shard_words = GPU_SHARD_WORDS if machine.gpus else CPU_SHARD_WORDS
+    if machine.gpus and settings.tuning == "none":
+        shard_words //= 4  # unprojected vectors wait on the GPU at six times the size
+    words_per_second = pool.grow(machine, math.ceil(todo.words / shard_words))
+    plan = _plan(todo, settings, machine, words_per_second)
+    return Work(settings, files, tuning, spec, machine, shard_words, plan)
+
+
+def check_may_add(writer: Writer, request: Request) -> None:
+    if writer.manifest and not (request.append or request.replace):
+        raise StoreError(f"{writer.folder} is already an index. Add to it with --append, or choose another --out.")
+
+
+def no_words(documents: int, settings: Settings) -> CorpusError:
+    what = "none of the --words" if settings.words else "no words"
+    return CorpusError(f"The corpus's {documents:,} documents hold {what}.")
+
+
+def _embed(work: Work, writer: Writer, spool: Spool, pool: Pool, observer: Observer) -> Journal:
+    precision = work.spec.precision or work.machine.precision
+    journal = writer.journal or Journal(work.settings, precision, disk.unique_name(), work.files)
+    spec = replace(work.spec, precision=journal.precision)
+    if not work.settings.dimensions:
+        observer.stage("Preparing the model")
+        _settle_vectors(journal, work.tuning, spool, pool, spec, work.machine, writer.folder)
+    if journal.files:
+        spec = spec.tuned(writer.folder, journal.files[TUNING_FILE].sha256)
+    observer.stage("Embedding")
+    shards = spool.shards(spool.ledger.todo(), work.shard_words)
+    tasks = (((journal.settings, shard, writer.run_folder), words) for shard, words in shards)
+    # A run that fills a segment starts a merge, so runs are recorded in a thread while new jobs go out.
+    recording: deque[Future[None]] = deque()
+    recorder = ThreadPoolExecutor(1)
+    try:
+        for run, words in pool.map(embed_shard, spec, tasks):
+            recording.append(recorder.submit(writer.add_run, journal, run))
+            while recording and (recording[0].done() or len(recording) > _UNRECORDED_RUNS):
+                recording.popleft().result()
+            observer.advanced(words)
+        for future in recording:
+            future.result()
+    finally:
+        recorder.shutdown(cancel_futures=True)
+    return journal
+
+
+def _relink(writer: Writer, settings: Settings, outcome: Outcome) -> None:
+    """Record where the model's folder now is."""
+    if writer.manifest and settings.model != writer.manifest.settings.model:
+        writer.commit(msgspec.structs.replace(writer.manifest, version=disk.unique_name(), settings=settings))
+        outcome.notes.append(f"The index now finds its model in {settings.model}.")
+
+
+def _spec(settings: Settings, precision: str | None, tuning: Path | None, files: dict[str, File], folder: Path) -> Spec:
+    spec = Spec(settings.model, settings.revision, settings.recipe, precision=precision)
+    if tuning:
+        return replace(spec, tuning=str(tuning.absolute()), tuning_checksum=disk.checksum(tuning))
+    return spec.tuned(folder, files[TUNING_FILE].sha256) if files else spec
+
+
+def _plan(todo: Tally, settings: Settings, machine: Machine, words_per_second: float) -> Plan:
     """With --words, these are upper bounds."""
     projected = settings.tuning != "none" and (settings.tuning != "fitted" or todo.words > FITTING_VECTORS)
     code_size = settings.code_size or (_PROJECTED_DIMENSIONS if projected else 2 * machine.width)
     size = todo.words * (code_size + _ROW_BYTES)
-    seconds = todo.words * PIECES_PER_WORD / (machine.pieces_per_second * devices)
     # Runs and the segment that they become exist together for a moment.
     peak = size + min(size, SEGMENT_BYTES * 5 // 4)
-    return Plan(todo.documents, todo.words, machine.device, machine.precision, seconds, peak)
+    return Plan(todo.documents, todo.words, machine.device, machine.precision, todo.words / words_per_second, peak)
 
 
-def _known_language(writer: Writer, request: Request) -> str | None:
-    """None if the text must show it. If not, the model is known too, and a wrong option stops the run at once."""
-    is_new = writer.manifest is None and (writer.journal is None or request.restart)
-    return None if is_new and request.language is None else _settings(writer, request)[0].language
-
-
-def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, File], str | None, Path | None]:
+def _settings(
+    writer: Writer, request: Request, weights: bool
+) -> tuple[Settings, dict[str, File], str | None, Path | None]:
     """The settings, the index's own files, the lowest precision allowed, and a tuning file to copy in."""
-    if writer.journal and not request.restart:
+    if writer.journal:
         journal = writer.journal
         what = f"The unfinished work in {writer.folder}"
         settings = journal.settings = check_fits(request, journal.settings, journal.files, what, _RESTART)
@@ -133,7 +213,7 @@ def _settings(writer: Writer, request: Request) -> tuple[Settings, dict[str, Fil
         if request.precision in PRECISIONS[: PRECISIONS.index(floor)]:
             raise StoreError(f"{writer.folder} was embedded in {floor}; an append may not use {request.precision}.")
         return settings, manifest.files, request.precision or floor, None
-    settings, tuning = new_settings(request)
+    settings, tuning = new_settings(request, weights=weights)
     return settings, {}, request.precision, tuning
 
 
@@ -176,9 +256,9 @@ def _subtract_known(
     outcome.resumed = spool.ledger.already(staged=True)
 
 
-def _check_disk(out: Path, plan: Plan, settings: Settings) -> None:
-    free = shutil.disk_usage(out).free
-    if plan.disk_bytes > free and not settings.words:
+def check_disk(out: Path, work: Work) -> None:
+    free, plan = shutil.disk_usage(out).free, work.plan
+    if plan.disk_bytes > free and not work.settings.words:
         raise StoreError(
             f"Indexing needs about {plan.disk_bytes / 1e9:.2f} GB at {out}, which has {free / 1e9:.2f} GB free. "
             "Choose another --out, or embed less with --words."

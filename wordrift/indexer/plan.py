@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+PIECES_PER_WORD = 1.25
+# What one process can split, tokenise and write in a second, and the driver merge, with no model.
+HOST_WORDS, DRIVER_WORDS = 300_000, 5_000_000
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -13,3 +17,11 @@ class Plan:
     precision: str
     seconds: float
     disk_bytes: int  # at the peak
+
+
+def words_per_second(pieces_per_second: float, processes: int, *, on_gpu: bool) -> float:
+    """Of a whole run, from the speed of the network alone and the number of processes that feed it."""
+    model, host = pieces_per_second / PIECES_PER_WORD, processes * HOST_WORDS
+    if on_gpu:  # the three work at once, so the slowest sets the pace
+        return min(model, host, DRIVER_WORDS)
+    return 1 / (1 / model + 1 / host + 1 / DRIVER_WORDS)

@@ -63,7 +63,7 @@ def check_fits(request: Request, settings: Settings, files: dict[str, File], wha
             compare("model", name, f"{settings.model} ({settings.tuning} tuning)")
     elif Path(name).is_dir():
         model = resolve(name)
-        if model.revision != settings.revision:
+        if not model.has_revision(settings.revision):
             compare("model", f"{model.name} at {model.revision}", f"{settings.model} at {settings.revision}")
         return msgspec.structs.replace(settings, model=model.name)
     else:

@@ -1,45 +1,46 @@
-"""A dry run: what a corpus holds and what indexing it would take, with no weights loaded."""
+"""A dry run: what a corpus holds and what indexing it would take. It meets every refusal that indexing would."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from wordrift.corpus.stream import Sources
-from wordrift.encoder.spec import Spec
-from wordrift.indexer.build import GPU_SHARD_WORDS, make_plan
-from wordrift.indexer.intake import Intake
-from wordrift.indexer.matching import Matching
+from wordrift.errors import StoreError
+from wordrift.indexer.build import GPU_SHARD_WORDS, check_disk, check_may_add, no_words, prepare
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
-from wordrift.indexer.settings import new_settings
 from wordrift.indexer.shard import survey_shard
 from wordrift.indexer.spool import open_spool
 from wordrift.store.manifest import FORMAT, Manifest
 from wordrift.store.snapshot import Snapshot
+from wordrift.store.writing.transaction import Writer, check_destination
 
 
 @contextmanager
-def survey(sources: Sources, request: Request, observer: Observer) -> Iterator[tuple[Snapshot, Plan]]:
-    """A passing index that holds only the counts of documents and sentences."""
-    intake = Intake(request, new_settings(request, weights=False)[0].language if request.language else None)
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name,
-        open_pool(request.scheduler) as pool,
-    ):
-        pool.warm_up()
+def survey(
+    sources: Sources, request: Request, observer: Observer, out: str | os.PathLike[str] | None = None
+) -> Iterator[tuple[Snapshot, Plan]]:
+    """A passing index that holds only the counts of documents and sentences. Nothing at `out` is changed."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, open_pool(request.scheduler) as pool:
         folder = Path(name)
+        destination = Path(out).expanduser().absolute() if out else folder / "unused"
+        check_destination(destination, create=True)
+        existing = next(path for path in (destination, *destination.parents) if path.exists())
+        if not existing.is_dir() or not os.access(existing, os.W_OK):
+            raise StoreError(f"{existing} is not a folder that can be written. Choose another --out.")
+        writer = Writer(destination)  # only read, so no lock is taken
+        check_may_add(writer, request)
         (folder / "segments").mkdir()
-        observer.stage("Reading the corpus")
-        with open_spool(folder) as spool:
-            spool.fill(intake.documents(sources, observer.skipped))
-            settings, _ = new_settings(intake.conclude(observer, Outcome()), weights=False)
-            spec = Spec(settings.model, settings.revision, settings.recipe, precision=request.precision)
-            probing = pool.describe(spec)
-            Matching(spool, request).settle(observer.skipped)
-            todo, machine = spool.ledger.plan(), probing.result()
-            shards = spool.shards(spool.ledger.todo(), GPU_SHARD_WORDS)
-            runs = tuple(survey_shard(spec, settings, shard, folder / "segments") for shard, _ in shards)
-        plan = make_plan(todo, settings, machine, max(machine.gpus, 1))
-        yield Snapshot(folder, Manifest(FORMAT, "0", settings, {}, runs)), plan
+        with open_spool(folder, writer.annotated) as spool:
+            work = prepare(sources, request, writer, spool, pool, observer, Outcome(), weights=False)
+            if out:
+                check_disk(existing, work)
+            shards = spool.shards(spool.ledger.incoming(), GPU_SHARD_WORDS)
+            runs = tuple(survey_shard(work.spec, work.settings, shard, folder / "segments") for shard, _ in shards)
+        snapshot = Snapshot(folder, Manifest(FORMAT, "0", work.settings, {}, runs))
+        if writer.manifest is None and not any(len(segment.table("sentences")) for segment in snapshot.segments):
+            raise no_words(work.plan.documents, work.settings)
+        yield snapshot, work.plan

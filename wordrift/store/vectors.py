@@ -2,23 +2,23 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import faiss
 import numpy as np
 
+from wordrift.compute import nvidia
 from wordrift.compute.arrays import Array, Floats, Ints, unit
 from wordrift.compute.vector_codes import CODE_RANGE, decode
 from wordrift.store.manifest import Settings
 
-_GPU_QUERIES = 1024
+T = TypeVar("T")
+
+_GPU_PAIRS = 1 << 23  # fewer similarities are quicker to compute than to send
+_gpu_failed = threading.Event()
 _thread = threading.local()
-
-
-@cache
-def gpu_count() -> int:
-    return int(faiss.get_num_gpus())
 
 
 def empty_index(dimensions: int, code: str) -> Any:
@@ -71,24 +71,58 @@ def nearest(codes: Array, query: Floats, count: int, settings: Settings) -> tupl
 
 
 def knn(queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
-    index = _flat_index(vectors.shape[1], len(queries) if count <= 1024 else 0)
+    is_gpu_work = len(queries) * len(vectors) >= _GPU_PAIRS and count <= 1024
+    return _anywhere(_knn, is_gpu_work, queries, vectors, count)
+
+
+def centroids(vectors: Floats, count: int) -> Floats:
+    return _anywhere(_centroids, len(vectors) * count >= _GPU_PAIRS, vectors, count)
+
+
+def _knn(index: Any, queries: Floats, vectors: Floats, count: int) -> tuple[Floats, Ints]:
     index.add(vectors)
     found: tuple[Floats, Ints] = index.search(queries, count)
     return found
 
 
-def centroids(vectors: Floats, count: int) -> Floats:
+def _centroids(index: Any, vectors: Floats, count: int) -> Floats:
     means = faiss.Clustering(vectors.shape[1], count)
     means.niter, means.spherical, means.min_points_per_centroid = 6, True, 1
-    means.train(vectors, _flat_index(vectors.shape[1], len(vectors)))
+    means.train(vectors, index)
     found: Floats = faiss.vector_to_array(means.centroids).reshape(count, -1)
     return found
 
 
-def _flat_index(width: int, queries: int) -> Any:
-    if queries < _GPU_QUERIES or not gpu_count():
-        return faiss.IndexFlatIP(width)
-    # Setting a GPU up costs more than a search, and threads may not share the result.
-    if not hasattr(_thread, "resources"):
-        _thread.resources = faiss.StandardGpuResources()
-    return faiss.GpuIndexFlatIP(_thread.resources, width)
+def _anywhere(job: Callable[..., T], is_gpu_work: bool, vectors: Floats, *args: Any) -> T:
+    """FAISS aborts on an old card and on any CUDA error, so only another process gives it a GPU."""
+    if is_gpu_work and nvidia.driver().cards and not _gpu_failed.is_set():
+        try:
+            result: T = _gpu_process().submit(_on_gpu, job, vectors, *args).result()
+            return result
+        except Exception:
+            _gpu_failed.set()
+    if sys.platform == "darwin":  # scikit-learn brings a second libomp there, and their threads crash together
+        faiss.omp_set_num_threads(1)
+    return job(faiss.IndexFlatIP(vectors.shape[1]), vectors, *args)
+
+
+@cache
+def _gpu_process() -> Any:
+    import loky
+
+    return loky.ProcessPoolExecutor(1, timeout=10)  # an idle one ends, and frees the card
+
+
+def _on_gpu(job: Callable[..., T], vectors: Floats, *args: Any) -> T:
+    index, sample = faiss.GpuIndexFlatIP(_gpu_resources(), vectors.shape[1]), vectors[:32]
+    if not np.allclose(_knn(index, sample, sample, 1)[0][:, 0], (sample @ sample.T).max(1), rtol=0.01, atol=0.01):
+        raise RuntimeError("The GPU's similarities differ from the CPU's.")
+    index.reset()
+    return job(index, vectors, *args)
+
+
+@cache
+def _gpu_resources() -> Any:
+    resources = faiss.StandardGpuResources()
+    resources.setTempMemory(256 << 20)  # it would take 1.5 GB
+    return resources

@@ -7,6 +7,8 @@ from typing import Any
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.options import ReadOptions
+from wordrift.encoder.gpu.verdict import own_device
+from wordrift.encoder.hardware import require_torch
 from wordrift.encoder.spec import default_model, default_student, resolve
 from wordrift.errors import ModelError
 from wordrift.store.manifest import MANIFEST, read_manifest
@@ -53,6 +55,8 @@ def finetune(
         language = read_manifest(_teacher_folder(sources)).settings.language
         model = model or default_student(language)
 
+    require_torch("Training")
+    own_device()  # before any library looks for GPUs, so that a bad one can still be hidden
     with claimed(Path(out)) as folder:
         run = Run(
             objective=objective,

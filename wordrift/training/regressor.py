@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from wordrift.compute.arrays import Array, Floats
 from wordrift.encoder.device import pick_device
-from wordrift.encoder.padded import padded, window_of
+from wordrift.encoder.padded import load_pretrained, padded, window_of
 from wordrift.encoder.pieces import batches_by_length
 from wordrift.errors import CorpusError, ModelError
 from wordrift.training.loop import Schedule, Task, train
@@ -31,12 +31,9 @@ class Regressor(torch.nn.Module):
     def __init__(self, folder: Path, **settings: Any) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         try:
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self.network: Any = transformers.AutoModelForSequenceClassification.from_pretrained(
-                folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32, **settings
-            )
+            self.network = load_pretrained(transformers.AutoModelForSequenceClassification, folder, **settings)
         except Exception as error:  # transformers, tokenizers and safetensors each have their own
             reason = str(error).partition("\n")[0]
             raise ModelError(f"{folder} does not load as a regressor: {reason}") from error

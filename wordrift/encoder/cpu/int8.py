@@ -66,10 +66,6 @@ class Int8Kernels:
         _average(rows, members, starts_of(sizes), out)
         return out
 
-    def bare_product(self, rows: int, inputs: int, outputs: int) -> Callable[[], object]:
-        codes, matrix = np.ones((rows, inputs), np.int8), pack(np.ones((outputs, inputs), np.int8))
-        return lambda: multiply(codes, matrix)
-
     def product(self, linear: Pair, norm: Pair | None) -> Product:
         # A layer norm's gain makes a few channels huge. Moved into the weights, it costs the rest no bits.
         (weight, bias), inputs = linear, linear[0].shape[1]

@@ -26,7 +26,7 @@ class PackedPredictor:
         self.model, self.mask, self.weight = model, mask, Weights(model)
         self.head, self.dense, self.norm = _BERT if model.config["model_type"] == "bert" else _ROBERTA
         self.embeddings = self.weight("embeddings.word_embeddings.weight")
-        self.window = len(self.weight("embeddings.position_embeddings.weight")) - 2
+        self.window = packed.window_of(len(self.weight("embeddings.position_embeddings.weight")), 512)
 
     @classmethod
     def of(cls, model: Model, tokenizer: Any) -> "PackedPredictor | None":

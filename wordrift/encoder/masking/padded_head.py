@@ -5,24 +5,21 @@ from typing import Any
 
 import torch
 import transformers
-from safetensors import safe_open
 
 from wordrift.compute.arrays import Floats
 from wordrift.encoder.device import compute_type, pick_device
-from wordrift.encoder.padded import padded, window_of
+from wordrift.encoder.padded import load_pretrained, padded, window_of
 from wordrift.encoder.spec import Model
+from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 
 
 def load_masked_model(model: Model) -> tuple[Any, Any]:
     """The tokenizer and the network."""
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model.folder, trust_remote_code=False)
-        network: Any = transformers.AutoModelForMaskedLM.from_pretrained(
-            model.folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
-        )
+        network = load_pretrained(transformers.AutoModelForMaskedLM, model.folder)
     except Exception as error:  # transformers, tokenizers and safetensors each have their own
         reason = str(error).partition("\n")[0]
         raise ModelError(f"{model.name} does not load as a masked language model: {reason}") from error
@@ -58,8 +55,4 @@ class PlainPredictor:
 def _has_head(model: Model, network: Any) -> bool:
     """transformers gives a model that lacks its head a random one."""
     heads = tuple(name for name, _ in network.named_children() if name != network.base_model_prefix)
-    for path in model.weight_files:
-        with safe_open(path, "pt") as file:
-            if any(name.startswith(heads) for name in file.keys()):  # noqa: SIM118 (not a dict)
-                return True
-    return False
+    return any(name.startswith(heads) for name in Weights(model).names())

@@ -7,6 +7,7 @@ from wordrift.present.terminal import bold, duration, layout, lines, plan_line, 
 from wordrift.present.text import printable
 
 if TYPE_CHECKING:
+    from wordrift.diagnosis import Diagnosis
     from wordrift.indexer.dry_run import DryRun
     from wordrift.indexer.request import Outcome
     from wordrift.query.audit import Info
@@ -49,6 +50,29 @@ def _info(result: "Info", colour: bool) -> Iterator[str]:
         ]
     )
     yield from (printable(f"! {warning}") for warning in result.warnings)
+
+
+@layout
+def _diagnosis(result: "Diagnosis", colour: bool) -> Iterator[str]:
+    yield bold(f"Tried with {result.model}", colour)
+    yield from table(
+        [
+            {
+                "device": device.device,
+                "name": device.name,
+                "used": "yes" if device.used else "no",
+                "precision": device.precision,
+                "cosine to the CPU": device.cosine,
+                "words a second": device.words_per_second,
+                "processes": device.processes,
+            }
+            for device in result.devices
+        ]
+    )
+    yield from (printable(f"! {gpu.device}: {gpu.problem}. {gpu.advice}") for gpu in result.devices if gpu.problem)
+    if len(result.devices) == 1:
+        yield "No GPU was found."
+    yield ", ".join(f"{name} {version}" for name, version in result.versions.items())
 
 
 @layout

@@ -60,10 +60,10 @@ def _kmeans(scope: Scope, vectors: Floats, k: int) -> Grouping:
 
 
 def _affinity(scope: Scope, vectors: Floats, _k: int) -> Grouping:
+    from wordrift.compute.nvidia import driver
     from wordrift.stats.affinity import affinity  # Numba and FAISS are slow to import
-    from wordrift.store.vectors import gpu_count
 
-    on_gpu = len(vectors) >= _GPU_USAGES and gpu_count() > 0
+    on_gpu = len(vectors) >= _GPU_USAGES and bool(driver().cards)
     return scope.worker.run(affinity_on_gpu, vectors) if on_gpu else affinity(vectors)
 
 

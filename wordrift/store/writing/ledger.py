@@ -220,6 +220,9 @@ class Ledger:
         """)
         return Tally(*next(self._rows("SELECT count(DISTINCT key), coalesce(sum(words), 0) FROM todo")))
 
+    def incoming(self) -> Iterator[Entry]:
+        return map(Entry._make, self._rows(f"SELECT {_ENTRY_COLUMNS} FROM incoming ORDER BY position"))
+
     def todo(self) -> Iterator[Entry]:
         return map(Entry._make, self._rows("FROM todo ORDER BY position"))
 

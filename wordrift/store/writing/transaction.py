@@ -192,10 +192,7 @@ class Writer:
 @contextmanager
 def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
     """Hold the index's lock. A folder that this call created is removed if nothing came of it."""
-    if not (create and _is_vacant_or_unfinished(folder)):
-        if create and not (folder / MANIFEST).exists():
-            raise StoreError(f"{folder} exists and is not an index, so it is left alone. Choose another --out.")
-        open_snapshot(folder)
+    check_destination(folder, create=create)
     is_new, is_fruitless = not folder.exists(), False
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -225,6 +222,14 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
                 (folder / _LOCK).unlink(missing_ok=True)
                 if is_new:
                     folder.rmdir()
+
+
+def check_destination(folder: Path, *, create: bool) -> None:
+    """It must be a sound index or, if one may be created, a place that holds nothing else."""
+    if not (create and _is_vacant_or_unfinished(folder)):
+        if create and not (folder / MANIFEST).exists():
+            raise StoreError(f"{folder} exists and is not an index, so it is left alone. Choose another --out.")
+        open_snapshot(folder)
 
 
 def _is_vacant_or_unfinished(folder: Path) -> bool:

@@ -1,0 +1,1 @@
+"""Finding GPUs, and trusting one only after it has matched the CPU."""
