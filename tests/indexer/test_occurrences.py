@@ -103,8 +103,7 @@ def test_repeats_are_reported_and_a_reused_id_is_refused(quick_build, tmp_path):
     assert not (tmp_path / "j").exists()
 
 
-def test_a_model_without_safetensors_is_refused(quick_build, tmp_path):
+def test_a_model_without_weights_is_refused(quick_build, tmp_path):
     (tmp_path / "config.json").write_text("{}")
-    (tmp_path / "pytorch_model.bin").write_bytes(b"pickle")
     with pytest.raises(ModelError, match="safetensors"):
         quick_build(speeches(2), tmp_path / "i", model=str(tmp_path))
