@@ -150,6 +150,9 @@ def test_a_later_row_settles_the_order(tmp_path):
         (["1850", "44000", "44100"], "--date-form", {"date_form": "excel"}, day(19050123)),
         (["2563", "2540"], "another calendar.*--date-form", {"date_form": "excel"}, day(19070106)),
         (["915", "1530"], "--date-form years", {"date_form": "years"}, year(915)),
+        (["1530", "1645", "1715"], "times of day.*--date-form", {"date_form": "years"}, year(1530)),
+        (["1523", "1524", "1525"], "count its rows.*--date-form", {"date_form": "years"}, year(1523)),
+        (["1750/1", "1751/2"], "--date-form", {"date_form": "sessions"}, Date.years(1750, 1751)),
         (["1800s", "1900s"], "--date-form", {"date_form": "centuries"}, Date.years(1800, 1899)),
         (["1800s"], "--date-form", {"date_form": "decades"}, Date.years(1800, 1809)),
         (["1908-09", "1909-10"], "--date-form", {"date_form": "sessions"}, Date.years(1908, 1909)),
@@ -216,6 +219,11 @@ def test_a_date_and_time_without_separators_is_not_a_unix_time(tmp_path):
         ("date", ["3 listopada 1987", "14 siječnja 1987"], day(19871003)),
         ("date", ["sty 1987", "lut 1987"], Date(19870101, 19870131, "month")),
         ("date", ["17. maj 2016", "21 de março de 2004"], day(20160517)),
+        ("year", ["1750/1", "1759/0"], Date.years(1750, 1751)),
+        ("date", ["1905-7", "1905-3"], Date(19050701, 19050731, "month")),
+        ("date", ["3 avril 2016 à 14h30"], day(20160403)),
+        ("timestamp", ["1850", "1975"], year(1850)),
+        ("timestamp", ["36525.5", "36526.25"], day(19991231)),
         ("period", ["1850", "1900"], year(1850)),
         ("date", ["-450", "1905"], year(-450)),
         ("time", ["1850", "1975"], year(1850)),
@@ -240,4 +248,10 @@ def test_a_column_of_times_leaves_the_date_to_the_file_name(tmp_path, times):
 
 def test_serial_numbers_that_start_among_the_years_are_found_out(tmp_path):
     with pytest.raises(CorpusError, match="serial numbers"):
-        column(tmp_path, *range(1001, 2500))
+        column(tmp_path, *range(1001, 2500, 3))
+
+
+@pytest.mark.parametrize("values", [(1530, 1645), (1530.25, 1906.5), (36525, 41200), (153000, 164500)])
+def test_a_timestamp_may_be_a_place_in_a_recording(tmp_path, values):
+    with pytest.raises(CorpusError, match="--date-form"):
+        column(tmp_path, *values, name="timestamp")

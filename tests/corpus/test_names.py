@@ -27,6 +27,9 @@ def dates(folder, names, **options):
         {"1995/1523": year(1995), "1995/4100": year(1995)},
         {"1905_1523": year(1905), "1905_0012": year(1905)},
         {"1905/pg1661": year(1905), "1905/1342-0": year(1905)},
+        {"ALB_25_1970": year(1970), "AD_48_1993": year(1993)},
+        {"The Thin Red Line 1962": year(1962), "Emma 1815": year(1815)},
+        {"1905/1115": year(1905), "1905/1130": year(1905)},
         {"1905-0": year(1905), "1905-1": year(1905)},
         {"2020-03-14_1530": day(20200314), "2020-03-15/1645": day(20200315), "2020/03/16/1705": day(20200316)},
         {"Emma 1815": year(1815), "Catch 22 1961": year(1961), "Fahrenheit 451 1953": year(1953)},
@@ -52,6 +55,12 @@ def test_dates_from_names(tmp_path, names):
         (["doc_1901", "doc_1902", "doc_1903"], {"date_pattern": r"(\d{4})"}, year(1901)),
         (["x_2024/talk_1905", "x_2024/talk_1950", "x_2024/talk_195"], {"date_pattern": r"k_(\d+)"}, year(1905)),
         (["1030", "1145", "1530"], {"date_pattern": r"(\d{4})"}, year(1030)),
+        (["talk_1530", "talk_1645", "talk_1715"], {"date_pattern": r"(\d{4})"}, year(1530)),
+        (["letter_1498", "letter_1499", "letter_1500"], {"date_pattern": r"(\d{4})"}, year(1498)),
+        (["1952/pg1952", "1661/1661-h", "1342/1342.txt"], {"date_pattern": r"(\d{4})"}, year(1952)),
+        (["1905.01234", "2003.05002"], {"date_pattern": r"(\d{4})"}, year(1905)),
+        (["pp1523-1530", "box1877", "user1987"], {"date_pattern": r"(\d{4})"}, year(1523)),
+        (["a_15230412", "a_15234871", "a_15239999"], {"date_pattern": r"(\d{4})"}, year(1523)),
         (["1800s/a", "1900s/a"], {"date_form": "centuries"}, Date.years(1800, 1899)),
     ],
 )
@@ -91,7 +100,7 @@ def test_serial_numbers_times_and_pages_are_never_dates(tmp_path, seed):
     for number in numbers:
         write(tmp_path, f"corpus/{layout.format(number)}.txt", "Some text.")
     assert dated_documents(tmp_path / "corpus") == []
-    for name in ("date", "time", "period", "created", "page"):
+    for name in ("date", "time", "timestamp", "period", "created", "page"):
         assert dated_documents([{name: number, "text": "Some text."} for number in numbers]) == []
 
 

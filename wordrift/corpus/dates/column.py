@@ -2,10 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median_high
 
 from wordrift.corpus.dates import months
@@ -20,6 +20,7 @@ from wordrift.corpus.dates.parse import (
     AmbiguousDateError,
     bare_date,
     calendar_date,
+    ends_next_year,
     has_era,
     month_words,
     parse_date,
@@ -30,7 +31,7 @@ from wordrift.corpus.options import ReadOptions
 _NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
 _THREE_PAIRS = re.compile(r"(\d\d)(\d\d)(\d\d)")
 _EARLY = re.compile(r"(\d\d?|-\d+)(\.0)?|00\d\d(-\d\d){1,2}")  # a date only among ancient ones
-_CLOCK_TIME = re.compile(r"([01]?\d|2[0-3])[0-5]\d")
+CLOCK_TIME = re.compile(r"([01]?\d|2[0-3])([0-5]\d){1,2}")
 _OTHER_DECADE = re.compile(r"\d\d[1-9]0['’]?s")
 _NAMED_CENTURY = re.compile(r"century|\d\d[-x?u_]{2}$")
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -40,6 +41,7 @@ _LAST_EXCEL_DAY = 73_415  # the end of LAST_YEAR
 _LAST_WRITTEN_DAY = 3112_9999  # larger numbers are not days written with the year last
 _FIRST_SURE_UNIX_TIME = 5e8  # 1985; less may be a length of time
 _FIRST_ROWS = 1000
+FIRST_ANNUAL = 1600  # before this year, numbers in a row are likelier a count than a volume for each year
 
 
 class Heading(Enum):
@@ -48,6 +50,7 @@ class Heading(Enum):
     YEARS = auto()  # year, decade
     CHOSEN = auto()  # whatever the user has named as the date
     DATES = auto()  # date, published
+    STAMPS = auto()  # timestamp, which may also be a place in a recording
     VAGUE = auto()  # period, when, created
     TIME = auto()  # time, which is often the clock's
 
@@ -57,8 +60,19 @@ def too_many(strays: int, total: int) -> bool:
     return 2 * strays >= total or (strays > 1 and 10 * strays > total)
 
 
-def is_clock_time(digits: str) -> bool:
-    return bool(_CLOCK_TIME.fullmatch(digits))
+def are_clock_times(numbers: Sequence[str]) -> bool:
+    """1850, 1900 and 1950 would pass for times, but nobody divides the day so."""
+    are_half_centuries = {number[2:] for number in numbers} in ({"50"}, {"00", "50"})
+    return all(map(CLOCK_TIME.fullmatch, numbers)) and not are_half_centuries
+
+
+def seem_clock_times(numbers: Collection[int]) -> bool:
+    """Whether possible years are better explained as times of day. Years seldom keep to minutes by chance."""
+    if len(numbers) < 2 or max(numbers) > 2359 or not are_clock_times([f"{number:04}" for number in numbers]):
+        return False
+    minutes, hours = {number % 100 for number in numbers}, {number // 100 for number in numbers}
+    are_quarter_hours = minutes <= {0, 15, 30, 45} and minutes != {0} and min(hours) < 18
+    return min(numbers) < PRINT_ERA or are_quarter_hours or (len(minutes) >= 10 and len(hours) > 2)
 
 
 class DateColumn:
@@ -81,7 +95,7 @@ class DateColumn:
             return True
         if self._counted_from == _UNIX_EPOCH:
             return self._typical_size >= _FIRST_SURE_UNIX_TIME
-        if self._counted_from or (self._heading is Heading.TIME and all(map(is_clock_time, numbers))):
+        if self._counted_from or (self._heading is Heading.TIME and are_clock_times(numbers)):
             return False
         strays = sum(float(number) < 1000 or parse_date(number) is None for number in numbers)
         return strays == 0 if self._heading is Heading.TIME else 10 * strays <= len(numbers)
@@ -107,6 +121,11 @@ class DateColumn:
             return self._written(_THREE_PAIRS.sub(r"\1-\2-\3", value))
         if not _NUMBER.fullmatch(value):
             return self._written(value)
+        if doubt := self._doubt_about_numbers:
+            raise AmbiguousDateError(
+                f'"{value}" may be no date, since {doubt}. Choose another --date-column, '
+                "or say what the numbers are with --date-form years, excel or unix."
+            )
         date = self._number(value)
         if date is None and float(value) not in MISSING_NUMBERS and not self._numbers_are_settled:
             strays, total = self._stray_numbers
@@ -137,7 +156,12 @@ class DateColumn:
         number, is_settled = float(value), self._numbers_are_settled
         if self._counted_from is None:
             needs_evidence = 0 < number < 1000 and len(value.partition(".")[0]) > 2
-            if needs_evidence and self._heading is Heading.DATES and not is_settled and not self._is_ancient:
+            if (
+                needs_evidence
+                and self._heading in (Heading.DATES, Heading.STAMPS)
+                and not is_settled
+                and not self._is_ancient
+            ):
                 raise AmbiguousDateError(
                     f'"{value}" may be a serial number, a page or a time. If it is a year, say --date-form years.'
                 )
@@ -194,6 +218,28 @@ class DateColumn:
         return None if 2 * written > len(self._first_numbers) else _UNIX_EPOCH
 
     @cached_property
+    def _doubt_about_numbers(self) -> str | None:
+        """Why numbers that could each be a date look like something else together."""
+        if self._numbers_are_settled or self._heading not in (Heading.DATES, Heading.STAMPS):
+            return None
+        numbers = self._first_numbers
+        is_stamp, are_whole = self._heading is Heading.STAMPS, all(float(number).is_integer() for number in numbers)
+        # An Excel timestamp has a fraction, and a year has none.
+        if is_stamp and self._typical_size <= _LAST_EXCEL_DAY and are_whole == bool(self._counted_from):
+            return "such a timestamp may be a length of time"
+        if len(numbers) < 2 or not all(number.isdecimal() and len(number) > 3 for number in numbers):
+            return None
+        are_times = are_clock_times(numbers) if is_stamp else seem_clock_times(set(map(int, numbers)))
+        if are_times and self._counted_from is None:
+            return "the column's numbers may be times of day"
+        if len(numbers) > 2 and all(int(second) - int(first) == 1 for first, second in pairwise(numbers)):
+            # Daily posts go up by one too, but only since there have been such things.
+            start = self._counted(float(numbers[0])) if self._counted_from else parse_date(numbers[0])
+            if start and start.first // 10000 < (2000 if self._counted_from else FIRST_ANNUAL):
+                return "the column's numbers count its rows"
+        return None
+
+    @cached_property
     def _stray_numbers(self) -> tuple[int, int]:
         """How many of the column's numbers are no dates, and how many there are."""
         strays = total = 0
@@ -234,11 +280,11 @@ class DateColumn:
 
     def _month_or_session(self, value: str) -> str:
         pairs = self._years_and_pairs
-        has_months = any(1 <= pair <= min(12, year % 100) for year, pair in pairs)
-        has_sessions = any(pair > max(12, year % 100) for year, pair in pairs)
+        has_months = any(1 <= int(pair) <= 12 and not _may_be_range(year, pair) for year, pair in pairs)
+        has_sessions = any(int(pair) > 12 and _may_be_range(year, pair) for year, pair in pairs)
         if has_sessions and not has_months:
             return "sessions"
-        all_end_next_year = all(pair == (year + 1) % 100 for year, pair in pairs)
+        all_end_next_year = all(ends_next_year(year, pair) for year, pair in pairs)
         if all_end_next_year and self._heading is Heading.YEARS:
             return "sessions"
         if has_sessions or (all_end_next_year and len(pairs) > 1):
@@ -248,8 +294,8 @@ class DateColumn:
         return "months"
 
     @cached_property
-    def _years_and_pairs(self) -> set[tuple[int, int]]:
-        return {(int(found[1]), int(found[2])) for found in map(YEAR_AND_PAIR.fullmatch, self._values()) if found}
+    def _years_and_pairs(self) -> set[tuple[str, str]]:
+        return {(found[1], found[2]) for found in map(YEAR_AND_PAIR.fullmatch, self._values()) if found}
 
     def _decade_or_century(self, value: str) -> str:
         if form := self._form_of_hundreds:
@@ -298,4 +344,8 @@ def form_of_hundreds(values: Iterable[str]) -> str | None:
 def _is_month_or_session(value: str) -> bool:
     """1909-10 is either. So is 1899-00, where 00 may be an unknown month."""
     found = YEAR_AND_PAIR.fullmatch(value)
-    return bool(found) and (int(value[2:4]) < int(value[5:]) <= 12 or (value[2:4], value[5:]) == ("99", "00"))
+    return found is not None and int(found[2]) <= 12 and _may_be_range(found[1], found[2])
+
+
+def _may_be_range(year: str, ending: str) -> bool:
+    return year[-len(ending) :] < ending or ends_next_year(year, ending)

@@ -16,6 +16,8 @@ from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 
+_BY_NAME = Origin("the names of files and folders")
+
 
 @dataclass(frozen=True)
 class DateRule:
@@ -106,10 +108,15 @@ class Dater:
         # The table outranks the name even where it says "unknown": 1984.txt may be a title.
         if entry and entry.has_date_text and self._options.date_pattern is None:
             return None
-        self.origin = Origin("the names of files and folders")
+        self.origin = _BY_NAME
         if self._coha and self._options.date_pattern is None:
             return parse_date(self._coha[2])
         return self._names.of(self._file)
+
+    def is_named_as(self, year: int) -> bool:
+        """Whether only a number in its path gives it this year."""
+        is_guessed = self._options.date_pattern is None and self.date() == Date.years(year, year)
+        return is_guessed and self.origin == _BY_NAME
 
     def lists_documents(self) -> bool:
         """Whether the metadata table has rows for ids inside the file, and none for the file itself."""

@@ -23,7 +23,8 @@ _NOISE = re.compile(
     r"|(?<=\d{4}) ?(?:г|года?|р|r|roku)\b\.?"  # "year", which follows it in Slavic languages
 )
 _TIME = re.compile(
-    r"(?:t|,?\s+(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
+    r"(?<=\d{8})t\d{4,6}z?|(?:t|,?\s+(?:(?:at|à|às|um|om|alle|a las|kl\.?|в) )?)"
+    r"\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
     r"\s*(?:[a-z]{1,4}\b)?\s*(?:[+-]\d\d:?(?:\d\d)?\b)?"
 )
 _BEFORE_ERA = re.compile(
@@ -33,13 +34,13 @@ _COMMON_ERA = re.compile(r"(?<![^\W\d_])(?:a\.?d\.?|c\.?e\.?|n\. ?chr\.?|d\. ?c\
 # Two marks of the era stand in for their many spellings. Neither is a letter, so neither reads as a month.
 _BCE, _CE = "\x01", "\x02"
 _NEGATIVE = re.compile(r"[-−](\d{1,4}(?:-\d\d){0,2})(?:\.0)?")
-MISSING_NUMBERS = frozenset([0, -1, -9, -99, -999, -9999, 9999, 99999])  # what tables write for "unknown"
+MISSING_NUMBERS = frozenset([*range(-9, 1), -99, -999, -9999, 9999, 99999])  # what tables write for "unknown"
 
 _YEAR = re.compile(r"(\d{4})(?:[.,]\d+)?|([12])[,. ](\d{3})")
 _WITH_HOUR = re.compile(r"[12]\d{3}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?")  # 190503141230
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/._ ]|\. )(\d\d?)(?:(?:[-/._ ]|\. )(\d\d?))?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/._ ]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-YEAR_AND_PAIR = re.compile(r"(\d{4})[-/](\d\d)")
+YEAR_AND_PAIR = re.compile(r"(\d{4})[-/](\d\d?)")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _EAST_ASIAN = re.compile(r"(?P<year>\d{4}) ?[年년](?: ?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号號일]\D*)?)?")
 _VIETNAMESE = re.compile(r"(?:\D*(?P<day>\d\d?) )?(?:tháng|thg) (?P<month>\d\d?),? (?:năm )?(?P<year>\d{4})")
@@ -124,6 +125,11 @@ def narrowest(dates: Iterable[Date]) -> Date | None:
     """The most exact of dates that agree; None if they do not."""
     best, *others = sorted(dates, key=lambda date: date.last - date.first)
     return best if all(date.first <= best.first and best.last <= date.last for date in others) else None
+
+
+def ends_next_year(year: str, ending: str) -> bool:
+    """As 1899-00 and 1750/1 do."""
+    return str(int(year) + 1).endswith(ending)
 
 
 def calendar_date(year: int, month: int = 0, day: int = 0) -> Date | None:
@@ -236,8 +242,8 @@ def _range(text: str, style: _Style) -> Date | None:
         left, right = text[: sign.start()], text[sign.end() :]
         if _BCE in right and _BCE not in left:
             left += _BCE  # 100-44 BCE
-        elif len(left) == 4 and left.isdecimal() and len(right) == 2:
-            right = str(int(left) + 1) if (left[2:], right) == ("99", "00") else left[:2] + right  # 1810-60
+        elif len(left) == 4 and left.isdecimal() and len(right) in (1, 2):
+            right = str(int(left) + 1) if ends_next_year(left, right) else left[: -len(right)] + right  # 1810-60
         if has_marks or all(re.search(r"\d{3}", side) for side in (left, right)):
             side_style = style._replace(century=AS_WRITTEN) if has_marks else style
             start, end = _in_its_era(left, side_style), _in_its_era(right, side_style)

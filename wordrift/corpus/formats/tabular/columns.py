@@ -33,7 +33,7 @@ SURE_TEXT, NO_TEXT = 1, len(_TEXT)  # ranks; past the first, a name such as "com
 _DATE = _names(
     # When the author lived, or when the file was handled, is not when the text was written.
     r"(?!.*\b(birth|born|death|died|modified|updated|edited|scan(ned)?|collected|access(ed)?|retrieved|added"
-    r"|download(ed)?|crawl(ed)?|scraped?|digiti[sz]ed|export(ed)?|precision|type|format|user|author)\b)"
+    r"|download(ed)?|crawl(ed)?|scraped?|digiti[sz]ed|export(ed)?|precision|count|type|format|user|author)\b)"
     rf"(.*\b({_YEAR}|date|datetime|timestamp|pubdate|datum|fecha|dato)\b.*"
     r"|published( at| on)?|created (at|on|utc))",
     "data|created|time|when|period|issued",
@@ -161,7 +161,7 @@ def _heading(name: str, options: ReadOptions) -> Heading:
     if options.date_column is not None:
         return Heading.CHOSEN
     if _DATE[0].fullmatch(words):
-        return Heading.DATES
+        return Heading.STAMPS if words == "timestamp" else Heading.DATES
     return Heading.TIME if words == "time" else Heading.VAGUE
 
 
