@@ -3,22 +3,13 @@
 import pytest
 from corpus.support import write
 
-from wordrift.corpus.language import identify
-from wordrift.corpus.model import Date, Document
-from wordrift.corpus.profile import Profile
+from wordrift.corpus.profile import language_of
 from wordrift.errors import CorpusError
 from wordrift.indexer.build import build
 from wordrift.indexer.request import Observer, Request
 
 ENGLISH = "The plane was late, so we waited by the river until the evening."
 GERMAN = "Das Flugzeug hatte Verspätung, also warteten wir bis zum Abend am Fluss."
-
-
-def language_of(texts):
-    profile = Profile()
-    list(profile.watch(Document("a", Date.years(1905, 1905), text) for text in texts))
-    assert len(profile.passages) < 400
-    return identify(profile.passages).code
 
 
 @pytest.mark.parametrize(
@@ -39,7 +30,7 @@ def language_of(texts):
     ids=lambda value: value[0][:12],
 )
 def test_the_language_is_found(texts, language):
-    assert language_of(texts) == language
+    assert language_of(texts).code == language
 
 
 @pytest.mark.parametrize(
@@ -83,9 +74,11 @@ def test_index_says_what_it_found_and_an_append_keeps_the_language(tmp_path, tin
         "Encodings: windows-1252 (texts/a.csv, line 2). If that is wrong, give --encoding.",
         "Language: German (de), found in a sample. If not, give --language.",
     ]
-    outcome, findings = index([{"year": 1990, "text": ENGLISH}], append=True)
+    with pytest.raises(CorpusError, match=r"index is in German \(de\), but .* 100% English.*--language de"):
+        index([{"year": 1990, "text": ENGLISH}], append=True)
+    assert index([{"year": 1990, "text": ENGLISH}], append=True, language="de")[0].documents == 1
+    outcome, findings = index([{"year": 1991, "text": GERMAN}], append=True)
     assert (outcome.language, findings[-1]) == ("de", "Language: German (de), which the index has.")
-    assert outcome.notes == ["This corpus reads as English (en), but the index is in German (de)."]
 
 
 def test_years_before_the_common_era_hold_in_periods_and_sql(quick_build, tmp_path):

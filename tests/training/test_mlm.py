@@ -33,6 +33,12 @@ def corpus(tmp_path):
     return write_corpus(tmp_path / "corpus.jsonl")
 
 
+def test_the_language_of_the_corpus_chooses_the_model(base, tmp_path, monkeypatch):
+    monkeypatch.setattr("wordrift.training.objectives.default_model", {"de": base}.__getitem__)
+    monkeypatch.setattr(mlm, "train_mlm", lambda run: run.language)
+    assert finetune([{"year": 1905, "text": "Das Flugzeug hatte Verspätung."}], tmp_path / "out") == "de"
+
+
 def interrupt_at_step(monkeypatch, step):
     real, calls = loop._rate, []
 

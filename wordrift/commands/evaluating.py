@@ -8,7 +8,7 @@ from wordrift.commands import options
 from wordrift.query.options import MIN_COUNT
 
 _encoding = options.together(
-    click.option("--language", help="ISO 639 code of the data's language. [default: en]"),
+    click.option("--language", help="ISO 639 code of the data's language. [default: found from the text]"),
     click.option("--model", help="A Hugging Face encoder, by name or folder."),
     click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store."),
     click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model."),

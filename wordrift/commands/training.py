@@ -20,7 +20,7 @@ from wordrift.commands import options
     help="What to learn.",
 )
 @click.option("--model", help="The encoder to start from. [default: BERT for English, else XLM-R]")
-@click.option("--language", help="ISO 639 code of the data's language. [default: en]")
+@click.option("--language", help="ISO 639 code of the data's language. [default: found from the text]")
 @click.option("--epochs", type=int, help="Passes over the data. [default: 5 for mlm]")
 @click.option("--minutes", type=float, help="Stop training after this long.")
 @click.option("--exclude-lemma", "exclude_lemmas", multiple=True, help="Keep a lemma out of the loss. May be repeated.")

@@ -5,7 +5,7 @@ import re
 
 import chardetng_py
 
-from wordrift.corpus.language import likely_language
+from wordrift.corpus.language import is_plainly_english
 
 # UTF-32's mark comes first, because it starts with UTF-16's.
 _MARKS = {
@@ -16,7 +16,9 @@ _MARKS = {
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 # Python lists these among its encodings, but no file is saved in them.
 _NOT_FOR_FILES = {"idna", "punycode", "undefined", "unicode-escape", "raw-unicode-escape", "charmap"}
-_LANGUAGE_SAMPLE = 2000  # characters
+# By these names the detector means the larger sets that Windows writes, and Python the bare standards.
+_WINDOWS_FORMS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "big5hkscs", "GBK": "gb18030"}
+_INSIDE_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff][A-Za-z]")
 
 
 def codec_name(encoding: str) -> str | None:
@@ -37,7 +39,7 @@ def stated_encoding(start: bytes) -> str | None:
 
 
 def is_utf8(sample: bytes) -> bool:
-    """Also with a few bytes of another encoding, which reading then refuses. The detector would garble all the rest."""
+    """Also if it is damaged, which reading then refuses. For one bad byte, the detector would garble all the rest."""
     readable = sample.decode(errors="ignore")
     bad_bytes = len(sample) - len(readable.encode())
     return len(readable) - len(readable.encode("ascii", "ignore")) >= bad_bytes
@@ -45,9 +47,15 @@ def is_utf8(sample: bytes) -> bool:
 
 def detect_encoding(sample: bytes, language: str | None) -> str:
     """Firefox's detector, which needs the language to tell an English £5 from a Polish Ł5."""
+    if language is None and (not _INSIDE_A_WORD.search(sample) or is_plainly_english(sample.decode("latin-1"))):
+        language = "en"
+    name = str(chardetng_py.detect(sample, tld=_home_domain(language)))
+    return _WINDOWS_FORMS.get(name, name)
+
+
+def _home_domain(language: str | None) -> bytes | None:
+    """The detector takes its hint as a country's domain. Chinese has none, since China's would rule out Big5."""
     from babel.core import get_global
 
-    language = language or likely_language(sample.decode(chardetng_py.detect(sample), "ignore")[:_LANGUAGE_SAMPLE])
-    # It takes its hint as a country's domain.
-    country = get_global("likely_subtags").get(language or "", "").rpartition("_")[2].lower()
-    return str(chardetng_py.detect(sample, tld=country.encode() or None))
+    locale: str | None = get_global("likely_subtags").get(language or "")
+    return locale.rpartition("_")[2].lower().encode() if locale and "_Han" not in locale else None

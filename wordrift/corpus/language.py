@@ -1,5 +1,6 @@
 """Which language a text, or a sample of a corpus, is in."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -13,17 +14,24 @@ from wordrift.errors import CorpusError
 _READ_AS = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "hbo": "he", "no": "nb"}
 _NOT_A_LANGUAGE = "zxx"
 _WORD = regex.compile(r"[\p{L}\p{M}'’]+")
+# Common in English, and in hardly any other language.
+_ENGLISH_WORD = re.compile(
+    r"\b(?:the|and|that|with|this|which|from|they|their|were|would|been|there|what|you|his|she)\b", re.I
+)
+_BYTES_PER_ENGLISH_WORD = 100  # at most; prose has one in about 45
 _SURE = 0.8  # probability
 _MAIN_SHARE = 0.9  # of the sample; the rest may be quotations and the identifier's slips
-_STRAY_BYTES = 40  # less foreign text than a sentence makes no corpus mixed
+_STRAY_BYTES = 40  # less foreign text than a sentence makes only the smallest corpus mixed
 _FEW_WORDS = 30  # distinct ones
 _ADVICE = "Name it with --language, as in --language en"
 
 
 class Identified(NamedTuple):
     code: str
-    evidence: str  # for the user
-    is_assumed: bool = False
+    evidence: str
+
+    def __str__(self) -> str:
+        return f"Language: {language_name(self.code)}, {self.evidence}. If not, give --language."
 
 
 class _Guess(NamedTuple):
@@ -49,46 +57,64 @@ def language_name(code: str) -> str:
     return f"{Locale('en').languages.get(code, code)} ({code})"
 
 
-def likely_language(text: str) -> str | None:
-    """None where the text is neither clearly in one language nor too short to rule out English."""
-    words = _distinct_words(text)
-    guess = _guess(words)
-    return guess.language or ("en" if len(words) < _FEW_WORDS and guess.allows_english else None)
-
-
 def identify(passages: Sequence[str]) -> Identified:
     """The language of a corpus, from passages spread over it. A mixed or unclear sample is an error."""
-    # Bytes are a fairer measure than characters, of which Chinese needs few.
-    sizes: Counter[str | None] = Counter()
-    for passage in passages:
-        sizes[_guess(_distinct_words(passage)).language] += len(passage.encode())
-    unclear = sizes.pop(None, 0)
-    found = [(code, count) for code, count in sizes.most_common() if code]
-    clear = sizes.total()
-    if clear <= unclear:
-        return _identify_as_one(" ".join(passages))
-    main, count = found[0]
-    if count < _MAIN_SHARE * clear and clear - count >= _STRAY_BYTES:
-        shares = ", ".join(f"{count / clear:.0%} {language_name(code)}" for code, count in found[:3])
+    sizes = _sizes(passages)
+    if not sizes:
+        words = _distinct_words(" ".join(passages))
+        if 0 < len(words) < _FEW_WORDS and _guess(words).allows_english:
+            return Identified("en", "assumed, with too few words to tell")
+        raise CorpusError(f"The corpus's language is unclear from a sample of it. {_ADVICE}.")
+    main = max(sizes, key=sizes.__getitem__)
+    if not _is_mostly(main, sizes):
         raise CorpusError(
-            f"The corpus mixes languages: a sample is {shares}. "
+            f"The corpus mixes languages: a sample is {_shares(sizes)}. "
             f"Index each apart, or name the one to read all of it as, with --language {main}."
         )
-    share = "" if count > 0.99 * clear else f"{count / clear:.0%} of "
-    return Identified(main, f"found in {share}a sample")
+    share = sizes[main] / sizes.total()
+    return Identified(main, "found in a sample" if share > 0.99 else f"found in {share:.0%} of a sample")
 
 
-def _identify_as_one(text: str) -> Identified:
-    """For documents that are each too short to tell."""
-    words = _distinct_words(text)
-    if not words:
-        raise CorpusError(f"The corpus's language is unclear, because a sample of it has no words. {_ADVICE}.")
-    code = likely_language(text)
-    if code is None:
-        raise CorpusError(f"The corpus's language is unclear from a sample of it. {_ADVICE}.")
-    if _guess(words).language is None:
-        return Identified(code, "assumed, with too few words to tell", is_assumed=True)
-    return Identified(code, "found in a sample")
+def require_language(passages: Sequence[str], language: str) -> None:
+    """For text that joins an index in `language`. Text in no clear language may."""
+    sizes = _sizes(passages)
+    if sizes and not _is_mostly(_READ_AS.get(language, language), sizes):
+        raise CorpusError(
+            f"The index is in {language_name(language)}, but a sample of this corpus is {_shares(sizes)}. "
+            f"Index it apart, or add it all the same with --language {language}."
+        )
+
+
+def _sizes(passages: Sequence[str]) -> Counter[str]:
+    """How much is clearly in each language. Bytes are a fairer measure than characters, of which Chinese needs few."""
+    total = sum(len(passage.encode()) for passage in passages)
+    others = [passage for passage in passages if not is_plainly_english(passage)]
+    english = total - sum(len(passage.encode()) for passage in others)
+    sizes = +Counter(en=english)
+    if english >= _MAIN_SHARE * total:  # the rest cannot change the answer, and the identifier takes a second to load
+        return sizes
+    for passage in others:
+        if code := _guess(_distinct_words(passage)).language:
+            sizes[code] += len(passage.encode())
+    if 2 * sizes.total() > total:
+        return sizes
+    # Documents that are each too short to tell may do so together.
+    code = _guess(_distinct_words(" ".join(passages))).language
+    return Counter({code: total} if code else {})
+
+
+def _is_mostly(language: str, sizes: Counter[str]) -> bool:
+    foreign = sizes.total() - sizes[language]
+    return sizes[language] >= _MAIN_SHARE * sizes.total() or foreign < min(_STRAY_BYTES, sizes[language] / 2)
+
+
+def _shares(sizes: Counter[str]) -> str:
+    return ", ".join(f"{size / sizes.total():.0%} {language_name(code)}" for code, size in sizes.most_common(3))
+
+
+def is_plainly_english(text: str) -> bool:
+    count = len(_ENGLISH_WORD.findall(text))
+    return count > 0 and count * _BYTES_PER_ENGLISH_WORD >= len(text.encode())
 
 
 def _distinct_words(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from wordrift.corpus.language import Identified, identify
 from wordrift.corpus.model import Date, Document, Origin, years_text
 
 _PASSAGES = 200  # and up to twice as many
@@ -32,7 +33,7 @@ class Profile:
 
     def watch(self, parts: Iterable[Document]) -> Iterator[Document]:
         for part in parts:
-            self._sample(part.text)
+            self.sample(part.text)
             if not part.offset:
                 self._note_origin(part)
             part.origin = None  # the indexer has no use for it
@@ -69,7 +70,7 @@ class Profile:
         source.first, source.last = min(source.first, date.first), max(source.last, date.last)
         source.documents += 1
 
-    def _sample(self, text: str) -> None:
+    def sample(self, text: str) -> None:
         start = self._to_pass_over * _PASSAGE_CHARACTERS
         while start < len(text):
             self.passages.append(text[start : start + _PASSAGE_CHARACTERS])
@@ -78,3 +79,10 @@ class Profile:
             # Steps are of random length, or a corpus that alternates two languages could show only one.
             start += self._random.randint(1, round(2 / self._share) - 1) * _PASSAGE_CHARACTERS
         self._to_pass_over = start // _PASSAGE_CHARACTERS - math.ceil(len(text) / _PASSAGE_CHARACTERS)
+
+
+def language_of(texts: Iterable[str]) -> Identified:
+    profile = Profile()
+    for text in texts:
+        profile.sample(text)
+    return identify(profile.passages)

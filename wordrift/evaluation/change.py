@@ -15,6 +15,7 @@ from wordrift.building import Place
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.wug import Use, wug_rows, wug_uses
+from wordrift.corpus.profile import language_of
 from wordrift.errors import CorpusError, QueryError
 from wordrift.evaluation import wug_index
 from wordrift.evaluation.kept_index import indexed
@@ -100,7 +101,8 @@ def evaluate_change(
         return against_table(scope, read_gold_table(path), measure, min_count)
     uses = list(wug_uses(path))
     gold = WugGold.read(path, uses)
-    with indexed(list(wug_index.documents(uses, building.get("language") or "en")), index, building) as opened:
+    language = building.get("language") or language_of(use.context for use in uses).code
+    with indexed(list(wug_index.documents(uses, language)), index, building) as opened:
         return against_wug(opened.scope(periods="by:period", seed=seed), uses, gold, measure)
 
 

@@ -54,7 +54,7 @@ def evaluate_planted(
         raise QueryError("--decades must be from 2 to 100.")
     reading, building = split_reading(options)
     documents = read(corpus, reading, lambda _: None)
-    planted = plant(documents, building.get("language") or "en", size, targets, seed, decades)
+    planted = plant(documents, building.get("language"), size, targets, seed, decades)
     with indexed(planted.documents, index, building) as opened:
         return score_planted(
             opened.scope(periods="decade" if decades else f"{EARLIER},{LATER}", seed=seed),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from wordrift.corpus.model import Date, Document
+from wordrift.corpus.profile import language_of
 from wordrift.corpus.text.words import word_spans
 from wordrift.errors import CorpusError
 
@@ -31,7 +32,7 @@ class Planted:
 
 
 def plant(
-    corpus: Iterable[Document], language: str, words: int, targets: int, seed: int, decades: int | None = None
+    corpus: Iterable[Document], language: str | None, words: int, targets: int, seed: int, decades: int | None = None
 ) -> Planted:
     """The documents get two dates a century apart, or years in so many `decades`, in any of which a change begins."""
     generator = random.Random(seed)
@@ -42,7 +43,7 @@ def plant(
     ]
     for document, year in zip(documents, years, strict=True):
         document.date = Date.years(year, year)
-    nouns = _nouns(documents, language)
+    nouns = _nouns(documents, language or language_of(document.text for document in documents).code)
 
     def since(year: int, noun: str) -> list[_Place]:
         return [place for place in nouns[noun] if years[place.document] >= year]

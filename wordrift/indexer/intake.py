@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from wordrift.corpus.language import identify, language_name
+from wordrift.corpus.language import identify, language_name, require_language
 from wordrift.corpus.model import Document, Skip
 from wordrift.corpus.profile import Profile
 from wordrift.corpus.stream import Sources, read
-from wordrift.errors import CorpusError
 from wordrift.indexer.request import Observer, Outcome, Request
 
 
@@ -28,19 +27,10 @@ class Intake:
         if self._language is None:
             found = identify(self._profile.passages)
             outcome.language = found.code
-            observer.found(f"Language: {language_name(found.code)}, {found.evidence}. If not, give --language.")
+            observer.found(str(found))
         else:
             outcome.language = self._language
             if self._request.language is None:
+                require_language(self._profile.passages, self._language)
                 observer.found(f"Language: {language_name(self._language)}, which the index has.")
-                outcome.notes += self._mismatch(self._language)
         return replace(self._request, language=outcome.language)
-
-    def _mismatch(self, language: str) -> list[str]:
-        try:
-            found = identify(self._profile.passages)
-        except CorpusError:
-            return [f"Not all of this corpus reads as {language_name(language)}, the index's language."]
-        if found.code == language or found.is_assumed:
-            return []
-        return [f"This corpus reads as {language_name(found.code)}, but the index is in {language_name(language)}."]

@@ -1,6 +1,7 @@
 """Trains an encoder. Importing this is free of torch; `finetune` belongs in a worker process."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ def finetune(
     *,
     objective: str = "mlm",
     model: str | None = None,
-    language: str = "en",
+    language: str | None = None,
     epochs: int | None = None,
     minutes: float | None = None,
     seed: int = 0,
@@ -54,6 +55,11 @@ def finetune(
     if objective == "distil":
         language = read_manifest(_teacher_folder(sources)).settings.language
         model = model or default_student(language)
+    read_options = read_options or ReadOptions()
+    # A named model learns masked words alike in any language, or in several.
+    if language is None and (objective == "senses" or model is None):
+        language = _found_language(sources, objective, read_options, progress)
+    language = language or "en"
 
     require_torch("Training")
     own_device()  # before any library looks for GPUs, so that a bad one can still be hidden
@@ -67,7 +73,7 @@ def finetune(
             epochs=epochs or DEFAULT_EPOCHS[objective],
             minutes=minutes,
             seed=seed,
-            read_options=read_options or ReadOptions(),
+            read_options=read_options,
             exclude_lemmas=excluded,
             progress=progress,
         )
@@ -86,6 +92,22 @@ def finetune(
         from wordrift.training.senses.objective import train_senses
 
         return train_senses(run)
+
+
+def _found_language(sources: Sequence[Any], objective: str, options: ReadOptions, progress: bool) -> str:
+    from wordrift.corpus.profile import language_of
+    from wordrift.corpus.stream import read
+    from wordrift.training.annotations.sources import read_annotations
+
+    if objective == "senses":
+        annotated = read_annotations(sources, "en", options.encoding)  # only the lemmas depend on the language
+        usages = [*(tagged.usage for tagged in annotated.tagged), *(pair.first for pair in annotated.pairs)]
+        found = language_of(usage.text for usage in usages)
+    else:
+        found = language_of(document.text for document in read(sources, options, lambda skipped: None))
+    if progress:
+        print(found, file=sys.stderr, flush=True)
+    return found.code
 
 
 def _teacher_folder(sources: Sequence[Any]) -> Path:
