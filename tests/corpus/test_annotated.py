@@ -246,6 +246,7 @@ def test_tei_entries_do_not_run_together(tmp_path):
         ("har<choice>\n <sic>h</sic>\n <corr>b</corr>\n</choice>our", "harbour"),
         ('har<gap extent="2 letters"><desc>••</desc></gap>ur', "har••ur"),
         ('<gap quantity="1" unit="chars"/>arbour', "•arbour"),
+        ("<ruby><rb>harbour</rb><rt>harber</rt></ruby>", "harbour"),
         ("har<gap/>our", "har•our"),
         ('<gap extent="1 word"/>harbour', "harbour"),
     ],

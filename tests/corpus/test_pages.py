@@ -49,6 +49,11 @@ def test_gutenberg_without_its_licence(tmp_path):
     (book,) = documents(write(tmp_path, "1880.txt", text))
     assert (book.text, book.metadata) == ("The _tide_ rose.", {"title": "Tides"})
     assert seen(tmp_path, "1880.html", f"<pre>{text}</pre>") == [book.text]
+    assert documents([{"year": 1880, "text": text}])[0].text == book.text
+    numbered = write(tmp_path, "1661.txt", "Release date: 1999 [eBook #1661]\n" + text)
+    with pytest.raises(CorpusError, match="1661 is its number at Project Gutenberg"):
+        documents(numbered)
+    assert documents(numbered, date=("1661.txt=1661",))[0].date == year(1661)
 
 
 def test_nexis_articles(tmp_path):
@@ -80,6 +85,18 @@ def test_html(tmp_path):
     <!-- no -->rose<p hidden>No<ul><li>One<li>Two</ul><footer>Cookies</footer>"""
     assert seen(tmp_path, "a.html", page) == ["Tides", "The tide 1 at the café rose", "One", "Two"]
     assert documents(tmp_path / "a.html")[0].date == day(20110203)
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        '<script type="application/ld+json">{"datePublished": "2011-02-03T09:00Z"}</script>',
+        '<time itemprop="datePublished" datetime="2011-02-03">Thursday</time>',
+    ],
+)
+def test_only_the_main_content_of_a_page_that_marks_it(tmp_path, date):
+    page = f"<html><header>The Post{date}</header><main><p>It rose.</p></main>Share<aside>Most read</aside></html>"
+    assert [(d.date, d.text) for d in documents(write(tmp_path, "a.html", page))] == [(day(20110203), "It rose.")]
 
 
 def test_epub_in_reading_order(tmp_path):

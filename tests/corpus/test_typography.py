@@ -25,6 +25,7 @@ def keys(text, language="en"):
     [
         ("A na&iuml;ve fianc&#233; won&#39;t, can&#x2019;t, isn&amp;#39;t", "a naïve fiancé won't can't isn't"),
         ("&Eacute;lan&nbsp;and&mdash;tea &amp; cake, &amp;c; AT&T; co&shy;op", "élan and tea cake c at t coop"),
+        ("caf&eacute au&nbsplait &quota Ver=\nsuch a=b", "café au lait quota versuch a b"),
         ("<i>S</i>alt<br>fish <!-- not\nthis --> <script>let y</script><style>p{}</style><h2 id=a>", "salt fish"),
         ("on the 4<sup>th</sup> day<sup>2</sup> if x<y and z>1 <sic>", "on the 4th day 2 if x y and z 1 sic"),
         ("See https://a.example/tide?b=1&amp;c=2. Tide!", "see https://a.example/tide?b=1&c=2 tide"),

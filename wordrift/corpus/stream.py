@@ -134,6 +134,8 @@ def _with_origins(
         document.origin = document.origin or dater.origin
         if file.detected_encoding:
             document.origin = document.origin._replace(detected_encoding=file.detected_encoding)
+            if file.encoding != "cp1252":  # which format 1 took most such files for
+                document.former_id = document.former_id or document.id
         yield document
 
 

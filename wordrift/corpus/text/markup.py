@@ -25,7 +25,8 @@ _HTML = (
     r"<(?:!--(?:(?!<!--).)*?--|!(?i:doctype)[^<>]{0,200}"
     rf"|(?P<code>(?i:script|style)){_ATTRIBUTES}>(?:(?!<(?P=code)).)*?</(?P=code)"
     rf"|(?P<tag>/?[a-zA-Z]{{1,10}}[1-6]?){_ATTRIBUTES})>"
-    r"|&(?P<escapes>(?:amp;){0,3})(?P<entity>[a-zA-Z][a-zA-Z\d]{1,30};|#\d{1,7};|#[xX][\da-fA-F]{1,6};)"
+    r"|&(?P<escapes>(?:amp;){0,3})(?P<entity>[a-zA-Z][a-zA-Z\d]{1,30};|#\d{1,7};|#[xX][\da-fA-F]{1,6};"
+    r"|[a-zA-Z](?:acute|grave|circ|uml|tilde|cedil)|szlig|nbsp|quot(?![a-z]))"  # old pages leave out the semicolon
     r"|\x1b\[[\d;]*m"
 )
 # Aozora Bunko puts a reading in kana after its characters, or after any text that a bar opens.

@@ -11,8 +11,8 @@ from wordrift.corpus.model import Span
 from wordrift.corpus.text.rewrite import Rewrite
 
 INVISIBLE = "\xad\u200c\u200d\u2060\ufeff"
-# Scanners write the hyphen at a line's end as ¬, and Fraktur prints it as ⸗.
-LINE_BREAK_HYPHEN = r"[-‐‑¬⸗\xad][ \t]*\r?\n[ \t]*"
+# Scanners write the hyphen at a line's end as ¬, and Fraktur prints it as ⸗, which they read as =.
+LINE_BREAK_HYPHEN = r"[-‐‑¬⸗=\xad][ \t]*\r?\n[ \t]*"
 # What keyboards without an apostrophe offer for one. The last is Windows-1252's, read as Latin-1.
 STAND_IN_APOSTROPHES = "ʼ‘´`′＇\x92"
 

@@ -105,6 +105,6 @@ def _grammar(language: str, letter: str, lettered: str, first: str, inner: str) 
     if language in _ELIDED:
         before = f"(?i:{_ELIDED[language]}){_APOSTROPHE}|"
     initials = rf"(?<={letter})(?<!{inner}.)(?:\.{letter}(?!{inner}))+\.?"  # U.S., e.g.
-    joint = f"(?=[-‐‑¬⸗{INVISIBLE}.,·״׳'’])(?:{initials}|(?:{'|'.join(joints)}){inner}++)"
-    plain = rf"{first}{inner}*+(?![-‐‑¬⸗{INVISIBLE}·״׳'’]|[.,]\S)"  # most words, at half the cost
+    joint = f"(?=[-‐‑¬⸗={INVISIBLE}.,·״׳'’])(?:{initials}|(?:{'|'.join(joints)}){inner}++)"
+    plain = rf"{first}{inner}*+(?![-‐‑¬⸗={INVISIBLE}·״׳'’]|[.,]\S)"  # most words, at half the cost
     return f"{plain}|{before}{first}{inner}*+(?:{joint})*{after}|[{_RAISED_DIGITS}]+"

@@ -19,7 +19,7 @@ from wordrift.errors import CorpusError
 _ROOTS = {"TEI", "TEI.2"}
 _HEADERS = {"teiHeader", "standOff"}
 # The editor's words, the page's furniture, and what the author struck out.
-_LEFT_OUT = set("note fw del desc figDesc rdg listApp speaker facsimile sourceDoc binaryObject linkGrp".split())
+_LEFT_OUT = set("note fw del desc figDesc rdg rt listApp speaker facsimile sourceDoc binaryObject linkGrp".split())
 _BLOCKS = {
     *("s", "text", "front", "body", "back", "div", "p", "ab", "head", "lg", "sp", "stage", "u", "item", "cell"),
     *("opener", "closer", "salute", "signed", "dateline", "trailer", "byline", "titlePart", "docImprint"),

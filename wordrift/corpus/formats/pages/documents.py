@@ -7,11 +7,12 @@ from wordrift.corpus.dates.parse import AmbiguousDateError, parse_date
 from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.pages.books import epub_extract, pdf_extract, word_extract
 from wordrift.corpus.formats.pages.containers import joined
-from wordrift.corpus.formats.pages.gutenberg import is_gutenberg, without_licence
+from wordrift.corpus.formats.pages.gutenberg import catalogue_number, is_gutenberg, without_licence
 from wordrift.corpus.formats.pages.nexis import articles, is_nexis
 from wordrift.corpus.formats.pages.scans import alto_extract, page_extract
 from wordrift.corpus.formats.pages.web import Extract, html_extract
 from wordrift.corpus.formats.tabular.cells import as_metadata
+from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Date, Document, Skip, Skipped
 from wordrift.corpus.parts import content_id, parts
 
@@ -30,6 +31,11 @@ def extracted_documents(extract: Extract, file: CorpusFile, dater: Dater, skip: 
         yield from _article_documents(extract.text, file, dater, skip)
         return
     if is_gutenberg(extract.text):
+        if (number := catalogue_number(extract.text)) and dater.is_named_as(number):
+            raise UnusableFileError(
+                file.label,
+                f"it has no date: {number} is its number at Project Gutenberg; use --date or --metadata-table",
+            )
         extract = without_licence(extract)
     # A page's own word for its date is the last resort: sites often give the day that they were last built.
     date = dater.date() or dater.date(_published(extract)) or dater.required_date()

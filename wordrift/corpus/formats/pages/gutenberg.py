@@ -17,12 +17,18 @@ _CREDITS = re.compile(
     r"\s*(?:Produced by|(?:This )?e-?(?:text|book) (?:was )?(?:prepared|produced)|Transcribed from).*(?:\n.+){0,6}",
     re.I,
 )
+_NUMBER = re.compile(r"\be-?(?:book|text) (?:#|no\. ?)(\d{1,6})|PROJECT GUTENBERG EBOOK (\d{1,6}) \*", re.I)
 _FACT = re.compile(r"^(Title|Author)\s?: *(.+)", re.M)
 
 
 def is_gutenberg(text: str) -> bool:
     head = text[:_HEADER_CHARACTERS]
     return ("GUTENBERG" in head or "Gutenberg" in head) and _START.search(head) is not None
+
+
+def catalogue_number(text: str) -> int | None:
+    found = _NUMBER.search(text, 0, _HEADER_CHARACTERS)
+    return int(found[1] or found[2]) if found else None
 
 
 def without_licence(book: Extract) -> Extract:

@@ -8,13 +8,16 @@ from wordrift.corpus.formats.pages.containers import XmlElement
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.text.markup import INLINE_TAGS
 
-_NOT_SHOWN = frozenset("head script style template noscript svg math iframe object select button rt rp nav del".split())
+_NOT_SHOWN = frozenset(
+    "head script style template noscript svg math iframe object select textarea button rt rp nav del".split()
+)
 _INLINE = INLINE_TAGS | {"acronym", "data", "label", "q", "samp", "time"}
 # By ARIA role, EPUB type or class.
 _FURNITURE = frozenset("navigation contentinfo doc-pagebreak doc-noteref pagebreak noteref pagenum".split())
 _HIDING_STYLE = re.compile(r"display\s*:\s*none")
 _NOTE_LINKS = ("#footnote-", "#endnote-")  # as mammoth writes a Word note's mark and its way back
 _PUBLISHED = ("article:published_time", "datepublished", "citation_publication_date", "dcterms.issued")
+_JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _LINE, _PARAGRAPH = "\x01", "\x02"
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _BREAKS = re.compile(f" ?[{_LINE}{_PARAGRAPH}][ {_LINE}{_PARAGRAPH}]*")
@@ -45,8 +48,19 @@ def html_extract(markup: str, label: str) -> Extract:
         for meta in root.iter("meta")
     }
     metadata = {"title": " ".join(root.findtext(".//title", "").split()), "author": facts.get("author", "")}
-    text = "".join(_shown_text(part) for part in (root, *root.itersiblings()))
-    return Extract(_with_breaks(text), metadata, next(filter(None, map(facts.get, _PUBLISHED)), ""))
+    # Where a page marks its main content, the rest is the site's.
+    main = root.xpath("(//main | //*[@role='main'])[not(@hidden or ancestor::main or ancestor::*[@role='main'])]")
+    for part in main:
+        part.tail = None
+    text = "".join(map(_shown_text, main or (root, *root.itersiblings())))
+    return Extract(_with_breaks(text), metadata, next(filter(None, map(facts.get, _PUBLISHED)), _marked_date(root)))
+
+
+def _marked_date(root: XmlElement) -> str:
+    """By schema.org's datePublished, if the page has only one: a list of articles has many."""
+    scripts = " ".join(root.xpath("//script[@type='application/ld+json']/text()"))
+    dates = [*_JSON_DATE.findall(scripts), *root.xpath("//time[@itemprop='datePublished']/@datetime")]
+    return str(dates[0]) if len({date[:10] for date in dates}) == 1 else ""
 
 
 def _shown_text(root: XmlElement) -> str:

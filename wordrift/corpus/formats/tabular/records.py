@@ -7,6 +7,8 @@ from itertools import chain, islice
 
 from wordrift.corpus import limits
 from wordrift.corpus.dates.external import Dater
+from wordrift.corpus.formats.pages.gutenberg import is_gutenberg, without_licence
+from wordrift.corpus.formats.pages.web import Extract
 from wordrift.corpus.formats.tabular import columns
 from wordrift.corpus.formats.tabular.cells import cell_text, distinct, field_name, tidy
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
@@ -66,7 +68,10 @@ def record_documents(
         if not text or date is None:
             skip(Skipped(source, dates.why_not(record) if text else "it has no text"))
             continue
-        text = storable(text)
+        text, former_id = storable(text), None
+        if is_gutenberg(text):
+            former_id = given_id or content_id(date, text)
+            text = without_licence(Extract(text, {})).text
         metadata = catalogue.metadata(given_id) if catalogue else file_metadata.copy()
         for column, field in _metadata_fields(tuple(record), not_metadata):
             if cell := cell_text(record[column]):
@@ -75,11 +80,12 @@ def record_documents(
             origin = dates.origin(record)
         name = given_id or content_id(date, text)
         if len(text) <= PART_CHARACTERS:
-            yield Document(name, date, text, metadata, source, origin=origin)
+            yield Document(name, date, text, metadata, source, origin=origin, former_id=former_id)
         elif len(text) > limits.RECORD_CHARACTERS:
             raise limits.too_long(source)
         else:
-            yield from (replace(part, origin=origin) for part in parts(name, date, [text], metadata, source))
+            for part in parts(name, date, [text], metadata, source):
+                yield replace(part, origin=origin, former_id=former_id)
 
 
 @lru_cache(maxsize=256)
