@@ -6,11 +6,13 @@ import duckdb
 import faiss
 import numpy as np
 import pytest
+from corpus.support import write, year
 from samples import as_format_1, contents, speeches
 
 import wordrift
 from wordrift.compute.vector_codes import decode
-from wordrift.errors import StoreError
+from wordrift.corpus.model import Document
+from wordrift.errors import CorpusError, StoreError
 from wordrift.store.manifest import FORMAT, read_manifest
 from wordrift.store.reading.usages import Usages
 from wordrift.store.vectors import empty_index
@@ -112,3 +114,31 @@ def test_questions_write_nothing_into_the_index(own_index):
     before = {path: path.stat().st_mtime_ns for path in (own_index.path, *own_index.path.rglob("*"))}
     own_index.rank(lemma=True), own_index.search("plane"), own_index.sql("FROM documents")
     assert {path: path.stat().st_mtime_ns for path in (own_index.path, *own_index.path.rglob("*"))} == before
+
+
+def test_files_that_now_read_differently_stay_as_a_format_1_index_has_them(quick_build, tmp_path):
+    book = "A licence.\n*** START OF THE PROJECT GUTENBERG EBOOK ***\nThe plane."
+    export = "1 of 1 DOCUMENTS\n\n    Courier\n\n    March 8, 1994\n\nLENGTH: 2 words\n\nThe river."
+    czech = "Večer přišel k řece a čekal.".encode("iso8859-2")
+    files = {"texts/1851.txt": book.encode(), "texts/2015.txt": export.encode(), "texts/1950.txt": czech}
+    as_read_then = [
+        Document(name, year(int(name[6:10])), content.decode("latin-1"), source=name) for name, content in files.items()
+    ]
+    folder = quick_build([*as_read_then, {"year": 1530, "text": "A thing."}], tmp_path / "old", language="cs").path
+    as_format_1(folder)
+    before = contents(wordrift.open(folder))
+    for name, content in files.items():
+        write(tmp_path, name, content)
+    for number in (1990, 1991):  # the first append leaves format 2
+        write(tmp_path, f"texts/{number}.txt", "Plane.")
+        grown = quick_build(tmp_path / "texts", folder, append=True, language="cs")
+        assert grown.outcome.documents == 1 and grown.outcome.notes[0].startswith("3 documents")
+    assert set(before) < set(contents(grown)) and len(contents(grown)) == len(before) + 2
+    with pytest.raises(CorpusError, match="--replace"):
+        quick_build(write(tmp_path, "1995-03-04.csv", "time,text\n1530,A thing.\n"), folder, append=True, language="cs")
+    assert quick_build(tmp_path / "texts", folder, replace=True, language="cs").outcome.replaced == 2
+
+    new = quick_build(tmp_path / "texts", tmp_path / "new", language="cs").path
+    write(tmp_path, "texts/1851.txt", book + " Corrected.")
+    with pytest.raises(CorpusError, match="--replace"):
+        quick_build(tmp_path / "texts", new, append=True, language="cs")

@@ -241,7 +241,7 @@ def _in_label_order(documents: Iterable[Document], writer: Writer) -> Iterator[D
 def _subtract_known(
     writer: Writer, spool: Spool, request: Request, outcome: Outcome, skip: Callable[[Skipped], None]
 ) -> None:
-    matching = Matching(spool, request, writer.committed(), writer.annotated)
+    matching = Matching(spool, request, writer.committed(), writer.annotated, writer.began_in_format_1)
     matching.settle(skip)
     outcome.replaced = matching.replaced
     outcome.notes += matching.notes

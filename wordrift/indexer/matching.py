@@ -22,16 +22,23 @@ Pair = tuple[Arrival, Indexed]
 
 class Matching:
     def __init__(
-        self, spool: Spool, request: Request, segments: Sequence[Segment] = (), annotated: Sequence[str] = ()
+        self,
+        spool: Spool,
+        request: Request,
+        segments: Sequence[Segment] = (),
+        annotated: Sequence[str] = (),
+        began_in_format_1: bool = False,
     ) -> None:
         self._spool, self._ledger, self._request = spool, spool.ledger, request
-        self._segments, self._annotated = segments, annotated
+        self._segments, self._annotated, self._began_in_format_1 = segments, annotated, began_in_format_1
         self.replaced = 0
         self.notes: list[str] = []
 
     def settle(self, skip: Callable[[Skipped], None]) -> None:
         """Leave the ledger ready to plan, or raise what the user must decide."""
         self._ledger.compare(self._segments)
+        if self._began_in_format_1:
+            self._keep_former_readings()
         self._match_same_texts()
         if clash := self._ledger.clash():
             earlier, later = map(self._spool.first_part, clash)
@@ -49,6 +56,14 @@ class Matching:
         self._replace_changed()
         if self._annotated and self._ledger.has_unknown_ids():
             self.notes.append(f"Annotate again to give the new documents their {', '.join(self._annotated)}.")
+
+    def _keep_former_readings(self) -> None:
+        """A file that is now read in another way keeps the id and words that a format 1 index gave it."""
+        if kept := self._ledger.drop_read_anew(only_with_new_ids=self._request.replace):
+            self.notes.append(
+                f'{len(kept):,} documents, such as "{kept[0]}", stay as wordrift 0.1 read them, though their files now '
+                "read differently. To read them anew, `wordrift remove` them and append again."
+            )
 
     def _match_same_texts(self) -> None:
         """Rows without ids that differ only in metadata are several documents: two speakers may say the same."""
@@ -104,7 +119,8 @@ class Matching:
         """A row may correct a like one of its date. It surely does if its table repeats other indexed rows."""
         new, old = self._unmatched(Naming.CONTENT)
         repeats_rows = self._ledger.has_indexed_ids(Naming.CONTENT)
-        if not repeats_rows:
+        # Format 1 misread some columns of dates, so a whole table may come again with other dates.
+        if not repeats_rows and not self._began_in_format_1:
             dates = {arrival.first for arrival in new}
             old = [each for each in old if each.first in dates]
         if not old:
@@ -112,9 +128,11 @@ class Matching:
         new_texts = [self._new_text(each, each.first) for each in new]
         old_texts = [self._old_text(each, each.first) for each in old]
         places = dict(alike_pairs(new_texts, old_texts))
+        redated = redated_pairs(new_texts, old_texts)
+        repeats_rows |= self._began_in_format_1 and 2 * len(redated) > len(new)
         if repeats_rows:
             taken = set(places.values())
-            places = {a: b for a, b in redated_pairs(new_texts, old_texts) if b not in taken} | places
+            places = {a: b for a, b in redated if b not in taken} | places
         self._correct([(new[a], old[b]) for a, b in sorted(places.items())], is_sure=repeats_rows)
         if repeats_rows and len(places) < min(len(new), len(old)):
             kept = old[min(set(range(len(old))) - set(places.values()))]

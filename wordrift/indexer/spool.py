@@ -81,7 +81,8 @@ class Spool:
             document, naming = position, _naming(part, content)
         # A guess, for estimates and shard sizes only. The second term is for scripts without spaces.
         words = max(part.text.count(" ") + 1, len(part.text) // 8)
-        return Entry(key, part.offset, content, part.date.first, words, position, document, naming)
+        former = digest(part.former_id) if part.former_id else 0
+        return Entry(key, part.offset, content, part.date.first, words, position, document, naming, former)
 
     def _read(self, position: int) -> bytes:
         self._file.seek(position - 8)

@@ -62,6 +62,7 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     files: dict[Name, File]
     segments: tuple[SegmentEntry, ...]
     annotated: tuple[str, ...] = ()  # the metadata columns that `annotate` has set
+    began_in_format_1: bool = False  # so the readers of that time may have read some of its documents
 
     def all_files(self) -> dict[str, File]:
         inner = {f"segments/{s.name}/{name}": file for s in self.segments for name, file in s.files.items()}

@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     position: int
     document: int  # the position of the document's first part
     naming: int
+    former: int  # the key under which a format 1 index may hold its text
 
 
 class Arrival(NamedTuple):
@@ -56,7 +57,7 @@ class Tally(NamedTuple):
     words: int
 
 
-_ENTRY = np.dtype([(name, "u8" if name in ("key", "digest") else "i8") for name in Entry._fields])
+_ENTRY = np.dtype([(name, "u8" if name in ("key", "digest", "former") else "i8") for name in Entry._fields])
 _ENTRY_COLUMNS = ", ".join(f'"{name}"' for name in Entry._fields)
 _ARRIVAL = "(arrivals.document, arrivals.first, arrivals.facts)"
 _INDEXED = "(indexed.id, indexed.first, indexed.facts, indexed.segment, indexed.part)"
@@ -71,7 +72,7 @@ _NAMING = f"""CASE WHEN regexp_full_match(id, '[0-9a-f]{{16}}(-[0-9]+)?') THEN {
 _SCHEMA = """
 CREATE TABLE incoming (
     key UBIGINT, "offset" BIGINT, digest UBIGINT, first BIGINT, words BIGINT, position BIGINT, document BIGINT,
-    naming TINYINT, facts UBIGINT
+    naming TINYINT, former UBIGINT, facts UBIGINT
 );
 CREATE TABLE known (
     key UBIGINT, "offset" BIGINT, digest UBIGINT, first BIGINT, id TEXT, facts UBIGINT, segment BIGINT, part BIGINT
@@ -79,7 +80,7 @@ CREATE TABLE known (
 CREATE TABLE staged (key UBIGINT, "offset" BIGINT, digest UBIGINT);
 """
 _DOCUMENTS = f"""
-CREATE TABLE arrivals AS SELECT document, key, naming, first, facts, content FROM incoming
+CREATE TABLE arrivals AS SELECT document, key, naming, former, first, facts, content FROM incoming
     JOIN (SELECT document, {_CONTENT} AS content FROM incoming GROUP BY document) USING (document)
     WHERE position = document;
 CREATE TABLE indexed AS SELECT id, key, {_NAMING} AS naming, first, facts, content, segment, part FROM known
@@ -205,6 +206,17 @@ class Ledger:
             DELETE FROM incoming WHERE document IN (FROM repeats);
         """)
         return (document for (document,) in self._rows("FROM repeats ORDER BY document"))
+
+    def drop_read_anew(self, *, only_with_new_ids: bool) -> list[str]:
+        """Drop the documents that the index holds as format 1 read them, and return their ids there."""
+        self._db.execute(f"""
+            CREATE TABLE read_anew AS SELECT id, key FROM {"absent" if only_with_new_ids else "indexed"}
+                ANTI JOIN arrivals USING (key, content) WHERE key IN (SELECT former FROM arrivals);
+            DELETE FROM arrivals WHERE former IN (SELECT key FROM read_anew);
+            DELETE FROM incoming WHERE former IN (SELECT key FROM read_anew);
+            DELETE FROM indexed WHERE key IN (SELECT key FROM read_anew);
+        """)
+        return [name for (name,) in self._rows("SELECT id FROM read_anew ORDER BY id")]
 
     def staged_strangers(self) -> int:
         """How many documents in the unfinished work are not in this corpus."""

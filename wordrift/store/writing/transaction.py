@@ -78,6 +78,10 @@ class Writer:
     def annotated(self) -> tuple[str, ...]:
         return self.manifest.annotated if self.manifest else ()
 
+    @property
+    def began_in_format_1(self) -> bool:
+        return self.manifest is not None and (self.manifest.format == 1 or self.manifest.began_in_format_1)
+
     def make_folders(self) -> None:
         for folder in (self.segment_folder, self.run_folder, self.scratch):
             folder.mkdir(parents=True, exist_ok=True)
@@ -150,6 +154,7 @@ class Writer:
         self.commit(Manifest(FORMAT, disk.unique_name(), old.settings, old.files, tuple(segments), columns))
 
     def commit(self, manifest: Manifest) -> None:
+        manifest = msgspec.structs.replace(manifest, began_in_format_1=self.began_in_format_1)
         write_manifest(self.folder, manifest)
         self.manifest = manifest
         if self.journal and self.journal.version == manifest.version:
