@@ -158,5 +158,5 @@ def test_bad_options_are_named(options, message, base, corpus, tmp_path):
 
 
 def test_the_entry_point_imports_without_torch():
-    code = "import sys, wordrift.training.finetune; assert 'torch' not in sys.modules"
+    code = "import sys, wordrift.training.objectives; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
