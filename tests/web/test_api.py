@@ -13,6 +13,7 @@ from samples import speeches
 import wordrift
 from wordrift.cli import cli
 from wordrift.web import lanes, limits
+from wordrift.web.access import Access
 from wordrift.web.app import create_app
 
 FILES = ("norms", "items", "vectors", "regressor")
@@ -226,3 +227,13 @@ def test_an_edit_of_an_out_of_date_view_is_refused(api, served):
     assert status("name-cluster", cluster=3, name="third", seen=seen[2:]) == 204
     assert [cluster.name for cluster in served.clusters("plane").clusters] == [None, "third"]
     assert api.get("history?word=plane").json()[-1]["description"] == 'named cluster 3 "third"'
+
+
+def test_annotate_shows_at_once_but_not_on_a_shared_service(own_index):
+    body = {"rows": [{"genre": "news", "truth": "fact"}]}
+    shared = local(own_index, access=Access.at("127.0.0.1", "a-long-token"))
+    assert shared.post("/api/annotate", json=body, headers={"authorization": "Bearer a-long-token"}).status_code == 403
+    client = local(own_index)
+    assert client.post("/api/annotate", json={"rows": [{"genre": "verse", "truth": "none"}]}).status_code == 422
+    assert client.post("/api/annotate", json=body).json()["changed"] == 20
+    assert client.get("/api/info").json()["values"]["truth"]["documents"] == {"fact": 20}

@@ -21,6 +21,7 @@ from wordrift.index import Index
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.store.cache import cached
 from wordrift.web.access import Access, Guard, refuse
+from wordrift.web.annotating import annotating
 from wordrift.web.routes import Routes
 
 _STATIC = Path(__file__).with_name("static")
@@ -45,6 +46,7 @@ def create_app(
     app.exception_handler(WordriftError)(_explain)
     app.exception_handler(RequestValidationError)(_explain_parameters)
     app.include_router(routes.router)
+    app.include_router(annotating(index, is_shared=access is not None and access.token is not None))
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
     app.get("/vega.js", include_in_schema=False)(_vega)
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -35,7 +35,7 @@ class About:
     edited_words: list[str]
 
 
-_PROBLEMS: dict[int | str, dict[str, Any]] = {
+PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "Refused, or not answerable as asked. `detail` says why."},
     422: {"model": Problem, "description": "A parameter is wrong, or asks for too much."},
 }
@@ -55,7 +55,7 @@ class Routes:
             "drift": ProcessLane(index, min(8, max(4, os.cpu_count() or 1)), seconds),
             "slow": ProcessLane(index, 2, seconds),
         }
-        self.router = APIRouter(responses=_PROBLEMS)
+        self.router = APIRouter(responses=PROBLEMS)
         self.router.get("/api/about", tags=["questions"])(self.about)
         for question in QUESTIONS.values():
             if question.is_edit:
