@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from english import MONEY
 from samples import speeches
 
 from wordrift.compute.arrays import unit
@@ -71,9 +72,22 @@ def test_same_word_other_words_and_date_order(index):
     start = index.usages("river")[0].id
     assert {hit.form for hit in index.search(usage=start, words="same", limit=500)} == {"river"}
     assert not {hit.form for hit in index.search(usage=start, words="other", limit=500)} & {"river", "rivers"}
-    nearest, dated = index.search(usage=start), index.search(usage=start, sort="date")
-    assert sorted(hit.year for hit in nearest) == [hit.year for hit in dated]
+    nearest = index.search(usage=start, limit=31)
+    floor = (nearest[29].similarity + nearest[30].similarity) / 2
+    assert index.search(usage=start, limit=100, min_similarity=floor) == nearest[:30]
+    dated = index.search(usage=start, sort="date", min_similarity=floor, limit=10, offset=5)
+    assert [hit.year for hit in dated] == sorted(hit.year for hit in nearest[:30])[5:15] and dated.total == 30
     assert all(hit.period for hit in nearest)
+
+
+def test_the_earliest_like_this_has_the_same_sense(real_index):
+    """Every river bank is earlier than any that lends money."""
+    lending = "The [bank] approved the loan."
+    for words in ("same", "any"):
+        found = real_index.search(lending, words=words, sort="date", limit=200)
+        assert len(found) >= 8 and {hit.sentence for hit in found} <= set(MONEY)
+    assert real_index.search(lending, sort="date", limit=1) == found[:1]
+    assert real_index.search(lending, sort="date", periods="1850-1859") == []
 
 
 @pytest.mark.parametrize("query", ["the plane was late", "[the] [plane]", None])

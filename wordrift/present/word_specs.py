@@ -32,7 +32,8 @@ def _substitutes(substitutes: list[Substitute]) -> list[Spec]:
 
 def _collocates(collocates: list[Collocate]) -> list[Spec]:
     def heading(each: Collocate) -> str:
-        return " ".join(filter(None, [each.change, each.cluster and f"cluster {each.cluster}", each.period]))
+        cluster = f"cluster {each.cluster}" if each.cluster else None
+        return " ".join(filter(None, [each.change, cluster, each.period]))
 
     rows = [
         {"row": heading(each), "word": each.word, "period": each.period, "score": each.score, "together": each.together}

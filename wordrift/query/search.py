@@ -1,5 +1,6 @@
 """Search by meaning: from a marked sentence, an indexed usage, or a word's cluster."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.clusters.clustering import cluster_core
+from wordrift.query.lexis.likeness import floors
 from wordrift.query.lookup import find, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, page
@@ -18,6 +20,9 @@ from wordrift.query.tags import tag_test
 from wordrift.store.reading.ids import usages_by_id
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
+
+_Finder = Callable[[int], tuple[Usages, Floats]]  # so many of the nearest usages, and their cosines
+_ROUNDS = 1000, 5000, 20_000
 
 
 def neighbours(
@@ -69,33 +74,57 @@ def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: 
 def search(
     scope: Scope,
     query: str | None,
+    *,
     usage: str | None,
     cluster: int | None,
     words: str,
     sort: str,
+    min_similarity: float | None,
     exact: bool,
     limit: int | None,
     offset: int,
 ) -> Listing[Usage]:
-    """Sorted by date, it gives the `limit` nearest, earliest first."""
+    """Sorted by date, it gives the earliest of all usages that are alike, and not only of the nearest."""
     wanted = page(scope.snapshot.rows if limit is None else limit, offset)
     _ = scope.timeline  # a bad filter fails before the model starts
     word, vector = starting_point(scope, query, usage, cluster)
+    nearest = _finder(scope, vector, word, words, exact)
+    if sort != "date":
+        usages, similarities = nearest(wanted.stop)
+        kept = len(usages) if min_similarity is None else np.count_nonzero(similarities >= min_similarity)
+        return Listing(_records(scope, usages[:kept][wanted], similarities[:kept][wanted]))
+    if min_similarity is None:
+        # Of the whole index, so that a filter does not move the floor.
+        _, best = _finder(replace(scope, periods=None, where=(), pos=None), vector, word, words, exact)(1)
+        min_similarity = round(floors(scope, as_stored=True).below(float(best.max(initial=-1))), 3)
+    usages, similarities = _all_above(nearest, min_similarity)
+    order = usages.date_order()[wanted]
+    notes = [f"Kept to usages with a similarity of {min_similarity} or more. --min-similarity sets another floor."]
+    if len(usages) == _ROUNDS[-1]:
+        notes.append(f"These are the earliest of the nearest {len(usages):,}. Narrow --periods to find earlier ones.")
+    return Listing(_records(scope, usages[order], similarities[order]), total=len(usages), notes=notes)
+
+
+def _finder(scope: Scope, vector: Floats, word: str, words: str, exact: bool) -> _Finder:
     own = UsageRanges.join(scope.snapshot, [])
     if words != "any":
         with suppress(UnknownWordError):
             own = find(scope if words == "same" else replace(scope, lemma=True, pos=None, exclude_names=False), word)
-    usages, similarities = neighbours(
-        scope,
-        vector,
-        min(wanted.stop, scope.snapshot.rows),
-        within=own if words == "same" else None,
-        without=own if words == "other" else None,
-        exact=exact,
-    )
-    usages, similarities = usages[wanted], similarities[wanted]
-    order = usages.date_order() if sort == "date" else np.arange(len(usages))
-    records = usages[order].records(scope.labels)
-    for record, similarity in zip(records, similarities[order].tolist(), strict=True):
+    within, without = own if words == "same" else None, own if words == "other" else None
+    rows = scope.snapshot.rows
+    return lambda count: neighbours(scope, vector, min(count, rows), within=within, without=without, exact=exact)
+
+
+def _all_above(nearest: _Finder, floor: float) -> tuple[Usages, Floats]:
+    for count in _ROUNDS:
+        usages, similarities = nearest(count)
+        if (kept := np.count_nonzero(similarities >= floor)) < count:
+            break
+    return usages[:kept], similarities[:kept]
+
+
+def _records(scope: Scope, usages: Usages, similarities: Floats) -> list[Usage]:
+    records = usages.records(scope.labels)
+    for record, similarity in zip(records, similarities.tolist(), strict=True):
         record.similarity = round(similarity, 4)
-    return Listing(records)
+    return records

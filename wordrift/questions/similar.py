@@ -19,6 +19,7 @@ _SOURCE = Option(
     choices=SOURCES,
     unset="index for a word, both for a sentence",
 )
+_FLOOR = Option("Leave out usages less alike than this.", low=-1, high=1, unset="none, but by date the index's own")
 _HOW_MANY = replace(TOP, help="How many to give; with --over-time, for each period.")
 
 
@@ -33,7 +34,8 @@ class SimilarityQuestions(Topic):
         usage: Annotated[str | None, Option("Start from an indexed usage.", "ID")] = None,
         cluster: Annotated[int | None, Option("Start from this cluster of the word.")] = None,
         words: Annotated[Literal["any", "same", "other"], Option("Keep to the same word, or to others.")] = "any",
-        sort: Annotated[Literal["similarity", "date"], Option("Order of the nearest usages.")] = "similarity",
+        sort: Annotated[Literal["similarity", "date"], Option("Nearest or earliest first.")] = "similarity",
+        min_similarity: Annotated[float | None, _FLOOR] = None,
         exact: Annotated[bool, Option("Compare with every usage, however large the index.")] = False,
         limit: Annotated[int, TOP] = 20,
         offset: Offset = 0,
@@ -42,7 +44,18 @@ class SimilarityQuestions(Topic):
         """Find usages by meaning: `query` is "the [plane] landed", or a word."""
         from wordrift.query.search import search
 
-        return search(self.scope(**options), query, usage, cluster, words, sort, exact, limit, offset)
+        return search(
+            self.scope(**options),
+            query,
+            usage=usage,
+            cluster=cluster,
+            words=words,
+            sort=sort,
+            min_similarity=min_similarity,
+            exact=exact,
+            limit=limit,
+            offset=offset,
+        )
 
     @question("substitutes", lane="model", figure=True)
     def substitutes(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wordrift.query.clusters.clustering import cluster_usages
-from wordrift.query.lookup import find, find_some
+from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
 from wordrift.store.reading.ranges import UsageRanges
@@ -26,13 +26,13 @@ def hits_meant(scope: Scope, word: str, cluster: int | None, period: str | None)
 def usages_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> tuple[Usages, list[str]]:
     """A sample in random order, and notes. Where the word is not used, it means what it does elsewhere."""
     if (hits := hits_meant(scope, word, cluster, period)).total:
-        return plain_sample(scope, hits, _SAMPLE), []
+        return plain_sample(scope, hits, _SAMPLE), coverage_notes(scope, word)
     whole = replace(scope, periods=None, where=())
     hits = find_some(whole, word) if cluster is None else hits_meant(whole, word, cluster, None)
     named = f'"{word}"' if cluster is None else f'Cluster {cluster} of "{word}"'
     place = period or "these periods and filters"
     note = f"{named} has no usage in {place}, so its meaning is taken from its {hits.total:,} usages elsewhere."
-    return plain_sample(whole, hits, _SAMPLE), [note]
+    return plain_sample(whole, hits, _SAMPLE), [note, *coverage_notes(whole, word)]
 
 
 def own_forms(query: str, usages: Usages) -> set[str]:

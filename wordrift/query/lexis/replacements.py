@@ -12,8 +12,9 @@ from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.clusters.labels import Centres, centres_of
 from wordrift.query.lexis.counts import per_million
+from wordrift.query.lexis.likeness import floors
 from wordrift.query.lexis.meanings import hits_meant, own_forms, usages_meant
-from wordrift.query.lookup import find_key, find_some
+from wordrift.query.lookup import coverage_notes, find_key, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
@@ -22,7 +23,6 @@ from wordrift.store.reading.by_word import evenly_spread
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
 
-_NEARER_TO_A_MEAN = 0.2  # than usages of one meaning are to each other
 _CANDIDATES = 40
 _READ = 4000  # usages of a word, over all periods
 _BEST_USAGES = 3
@@ -66,7 +66,7 @@ def replacements(
         direction, forms = scope.directions(usages).mean(0), own_forms(query, usages)
     # These options choose the word's own usages, and say nothing of other words.
     scope = replace(scope, lemma=False, case_sensitive=False, exclude_names=False)
-    centres, direction, floor = centres_of(scope), unit(direction), _floor(scope)
+    centres, direction, floor = centres_of(scope), unit(direction), floors(scope).middle
     near = np.argsort(-(centres.vectors @ direction))[: 3 * _CANDIDATES].tolist()
     candidates = list(_others(scope, centres, near, set(map(word_key, forms))))[:_CANDIDATES]
     found: list[list[tuple[float, int, int, bool, Usages]]] = [[] for _ in scope.labels]
@@ -107,14 +107,14 @@ def similarity(scope: Scope, word: str, other: str, cluster: int | None, period:
         rows.append(
             Similarity(word, other, scope.labels[n], round(float(first @ second), 4), counts[0][n], counts[1][n])
         )
-    return Listing(rows, notes=scope.timeline.notes)
+    return Listing(rows, notes=coverage_notes(scope, word) + coverage_notes(scope, other) + scope.timeline.notes)
 
 
 def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str], bool]) -> list[list[str]]:
     """For each word, the few nearest by their mean vectors. `is_there` is asked with its place and a candidate."""
     centres, vocabulary, keys = centres_of(scope), scope.vocabulary, list(map(word_key, words))
     numbers = np.array([bisect_left(vocabulary.words, key) if vocabulary.count(key) else -1 for key in keys], np.int64)
-    distinct = np.unique(numbers[numbers >= 0])
+    distinct, floor = np.unique(numbers[numbers >= 0]), floors(scope).middle
     near: dict[int, list[int]] = {}
     for chunk in (distinct[start : start + _CHUNK] for start in range(0, len(distinct), _CHUNK)):
         usages, owners = evenly_spread(scope.snapshot, chunk, _CENTRE_USAGES)
@@ -123,7 +123,7 @@ def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str],
             np.add.reduceat(scope.directions(usages[order]), np.searchsorted(owners[order], np.arange(len(chunk))))
         )
         for number, cosines in zip(chunk.tolist(), means @ centres.vectors.T, strict=True):
-            alike = np.flatnonzero(cosines >= _floor(scope))
+            alike = np.flatnonzero(cosines >= floor)
             near[number] = alike[np.argsort(-cosines[alike])[:_CANDIDATES]].tolist()
     found = []
     for place, (key, number) in enumerate(zip(keys, numbers.tolist(), strict=True)):
@@ -135,10 +135,6 @@ def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str],
                 break
         found.append(list(by_lemma.values()))
     return found
-
-
-def _floor(scope: Scope) -> float:
-    return 0.5 + _NEARER_TO_A_MEAN
 
 
 def _sample(scope: Scope, hits: UsageRanges) -> Usages:

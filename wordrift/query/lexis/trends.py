@@ -1,7 +1,7 @@
 """The words that are new, rising, falling or lost; or, between groups, the key words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Literal, get_args
 
@@ -88,6 +88,11 @@ def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _
     entries = np.flatnonzero(found.q <= max_q)
     rows = _rows(scope, text, found, entries, may_move=period is None)
     notes = list(scope.timeline.notes)
+    if scope.exclude_names:
+        with_names = replace(scope, exclude_names=False)
+        every = sum(int(tally.counts.sum()) for tally in period_tallies(with_names, text_of(with_names)))
+        names = every - int(found.before.sum() + found.after.sum())
+        notes.append(f"--exclude-names left out {names:,} of {every:,} usages, which are tagged as proper nouns.")
     if scope.timeline.is_grouped:
         notes.append(
             "Between groups, after is the group under `period` and before is all the others. "

@@ -12,20 +12,13 @@ const WORDS = [
 ];
 const SORTS = [
   ["", "most alike first"],
-  ["date", "the nearest 200, earliest first"],
+  ["date", "earliest of those alike"],
 ];
-const BY_DATE = 200;
 
 export function searchView({ about, ask }) {
   const [query, usage, words, sort] = ["query", "usage", "words", "sort"].map(read);
   const asked = { ...scope(), query, usage, words, sort };
-  // The service sorts each page by date, so the pages of one date order are cut from one answer.
-  let byDate;
-  async function fetchPage({ limit, offset }) {
-    if (!sort) return ask("search", { ...asked, limit, offset });
-    byDate ??= await ask("search", { ...asked, limit: BY_DATE });
-    return { ...byDate, answer: byDate.answer.slice(offset, offset + limit) };
-  }
+  const fetchPage = ({ limit, offset }) => ask("search", { ...asked, limit, offset });
   async function describe() {
     const [substitutes, concreteness] = await Promise.all([
       ask("substitutes", { ...scope(), query }),
