@@ -36,6 +36,7 @@ def hostile(quick_build, tmp_path_factory):
         (lambda index: index.drift("plane", brief=True), "plane"),
         (lambda index: index.rank(limit=5), "plane"),
         (lambda index: index.clusters("plane"), "Clusters of “plane”"),
+        (lambda index: index.frequency(["plane", "river"]), "river"),
         (lambda index: index.trends(), "pilot"),
         (lambda index: index.collocates("plane"), "1990s"),
         (lambda index: index.substitutes("plane"), "Substitutes"),

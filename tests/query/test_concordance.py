@@ -66,3 +66,12 @@ def test_a_usage_opens_in_its_whole_document(quick_build, tmp_path):
 def test_the_words_line_up(small, colour):
     _, *shown = lines(small.usages("plane", lemma=True), colour)
     assert len({cell_len(re.split(r"\x1b|\[", line)[0]) for line in shown}) == 1 and len(shown) == 6
+
+
+def test_frequency_takes_several_words(small):
+    rates = small.frequency(["plane", "red", "plain"])
+    assert rates[:6] == [*small.frequency("plane"), *small.frequency("red")]
+    assert [rate.usages for rate in rates[6:]] == [0, 0, 0] and 'Did you mean "plane"' in rates.notes[0]
+    assert list(lines(rates, False))[1].split() == ["period", "words", '"plane"', '"red"', '"plain"']
+    with pytest.raises(QueryError, match="not in the index"):
+        small.frequency(["plain", "read"])

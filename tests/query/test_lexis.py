@@ -69,6 +69,15 @@ def test_trends_finds_each_kind_and_no_obsession(diary):
     assert next(row.q for row in diary.trends(max_q=1) if row.word == "cargo") > 0.2
 
 
+def test_one_early_stray_does_not_date_a_rise(quick_build, tmp_path):
+    def text(number):
+        return " ".join([*FILLERS * 3, *["pilot"] * (number == 12 or (number >= 40) * (1 + number % 7) ** 2)])
+
+    index = quick_build([{"year": 1900 + number, "text": text(number)} for number in range(80)], tmp_path / "i")
+    (row,) = index.trends(trend="rising")
+    assert (row.word, row.period, row.usages_before, row.first) == ("pilot", "1940s", 1, "1912")
+
+
 def test_the_counts_of_trends_equal_sql(diary):
     rows = diary.trends(max_q=1, where="trade!=clerk")
     assert len(rows) == len(FILLERS) + 7
@@ -144,6 +153,26 @@ def test_collocates_lost_and_gained(index):
     assert (lost, gained) == (set(GEOMETRY), set(FLIGHT))
     with pytest.raises(QueryError, match="compares two periods"):
         index.collocates("plane", changes=True, periods="year")
+
+
+def test_each_cluster_has_its_own_collocates(real_index):
+    options = {"window": 3, "min_count": 1, "limit": 100}
+    rows = real_index.collocates("bank", by_cluster=True, **options)
+    clusters = {row.word: row.cluster for row in rows}
+    assert clusters["muddy"] == clusters["grassy"] != clusters["central"] and {row.period for row in rows} == {None}
+    sizes = {each.cluster: each.size for each in real_index.clusters("bank").clusters}
+    for row in rows:
+        assert row.usages == sum(each.usages for each in real_index.frequency(row.word))
+        assert row.score == pytest.approx(
+            14 + math.log2(2 * row.together / (sizes[row.cluster] + row.usages)), abs=1e-4
+        )
+    one = real_index.collocates("bank", cluster=clusters["muddy"], **options)
+    assert {row.period for row in one} == {"1850s"}
+    assert {(row.word, row.together) for row in one} == {
+        (row.word, row.together) for row in rows if row.cluster == clusters["muddy"]
+    }
+    with pytest.raises(TooFewUsagesError, match="has no usage"):
+        real_index.collocates("bank", cluster=clusters["muddy"], period="1990s")
 
 
 def test_the_window_of_a_phrase_starts_at_its_edges(index):

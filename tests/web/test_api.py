@@ -53,7 +53,7 @@ def test_every_question_of_the_command_line_is_there_with_its_parameters(api, ad
         ("info?periods=50y", "--periods 50y"),
         ("words?prefix=ri", "ri"),
         ("usages?word=river&lemma=true&where=genre=news", "river --lemma --where genre=news"),
-        ("frequency?word=plane&periods=year", "plane --periods year"),
+        ("frequency?word=plane&word=river&periods=year", "plane river --periods year"),
         ("drift?word=plane", "plane"),
         ("drift?word=plane&word=absent&seed=3&method=pairwise", "plane absent --seed 3 --method pairwise"),
         ("rank?limit=5&offset=1", "--top 5 --offset 1"),

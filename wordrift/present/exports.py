@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def save_wug(
     return written
 
 
-def save_vectors(vectors: Floats, usages: Listing[Usage], path: Path, outputs: Outputs) -> Path:
+def save_vectors(vectors: Floats, usages: Listing[Any], path: Path, outputs: Outputs) -> Path:
     """Write the array, and beside it a table of the usage in each row, whose path is returned."""
     if len(vectors) != len(usages):
         raise QueryError("The index changed during the export. Run it again.")

@@ -10,7 +10,8 @@ import jinja2
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.present.charts import svg
 from wordrift.present.output import notes_of
-from wordrift.present.specs import PALETTE, cluster_label
+from wordrift.present.spec_parts import PALETTE
+from wordrift.present.specs import cluster_label
 from wordrift.present.terminal import cell
 from wordrift.present.text import printable
 from wordrift.query.change.drift import Drift

@@ -6,7 +6,7 @@ from typing import Any
 from wordrift.errors import QueryError
 from wordrift.present.spec_parts import ACCENT, INK, MUTED, PALETTE, Spec, category, numeric, period_axis, tooltips
 from wordrift.present.text import printable
-from wordrift.present.word_specs import WORD_FIGURES
+from wordrift.present.word_specs import WORD_FIGURES, frequency_lines
 from wordrift.query.audit import Info
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.drift import Drift
@@ -80,6 +80,8 @@ def _corpus(info: Info) -> list[Spec]:
 
 
 def _frequency(counts: list[Frequency]) -> list[Spec]:
+    if counts[0].word != counts[-1].word:
+        return [frequency_lines(counts)]
     rows = [{"period": each.period, "usages": each.usages, "per million": each.per_million} for each in counts]
     title = f"Frequency of “{counts[0].word}”" + (f", cluster {counts[0].cluster}" if counts[0].cluster else "")
     return [_bars(title, rows, numeric("per million", "Per million words"))]

@@ -1,10 +1,11 @@
-"""The figures of trends, collocates and substitutes."""
+"""The figures of trends, collocates, substitutes and several words' frequency."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
 from wordrift.present.spec_parts import ACCENT, INK, PALETTE, Spec, category, numeric, period_axis, tooltips
+from wordrift.query.concordance import Frequency
 from wordrift.query.lexis.collocates import Collocate
 from wordrift.query.lexis.replacements import Replacement, Similarity
 from wordrift.query.lexis.trends import KINDS, Trend
@@ -12,6 +13,26 @@ from wordrift.query.substitutes import Substitute
 
 _MOST_BARS, _COLUMNS = 32, 6
 _KIND_COLOURS = PALETTE[0], PALETTE[4], PALETTE[1], PALETTE[5]
+
+
+def frequency_lines(counts: list[Frequency]) -> Spec:
+    """Of several words."""
+    rows = [
+        {"word": each.word, "period": each.period, "usages": each.usages, "per million": each.per_million}
+        for each in counts
+    ]
+    words, legend = list(dict.fromkeys(each.word for each in counts)), {"legend": {"orient": "bottom"}}
+    encoding = {
+        "x": period_axis(list(dict.fromkeys(each.period for each in counts))),
+        "y": numeric("per million", "Per million words"),
+        "color": category("word", words, range=PALETTE) | legend,
+    }
+    points = {"shape": category("word", words) | legend, "tooltip": tooltips(*rows[0])}
+    layers = [
+        {"mark": "line"},
+        {"mark": {"type": "point", "filled": True, "size": 45, "opacity": 1}, "encoding": points},
+    ]
+    return {"title": "Frequency", "data": {"values": rows}, "encoding": encoding, "layer": layers}
 
 
 def _trends(trends: list[Trend]) -> list[Spec]:

@@ -1,5 +1,6 @@
 """A word's usages, its counts, and its vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, spread
 from wordrift.corpus.text.words import word_key
+from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.flags import flags
 from wordrift.query.lookup import coverage_notes, find, find_some
-from wordrift.query.results import Listing, page
+from wordrift.query.results import Listing, page, per_million
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
 from wordrift.stats.samples import scramble
@@ -93,12 +95,25 @@ def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing
 
 def frequency(scope: Scope, word: str, hits: UsageRanges | None = None) -> Listing[Frequency]:
     """Of the word, or of these of its usages."""
-    counts = (find(scope, word) if hits is None else hits).counts(len(scope.labels)).tolist()
-    rows = zip(scope.labels, counts, scope.timeline.words.tolist(), strict=True)
-    return Listing(
-        (Frequency(word, label, n, words, round(n / words * 1e6, 2) if words else None) for label, n, words in rows),
-        notes=coverage_notes(scope, word) + scope.timeline.notes,
-    )
+    rates = _rates(scope, word, find(scope, word) if hits is None else hits)
+    return Listing(rates, notes=coverage_notes(scope, word) + scope.timeline.notes)
+
+
+def frequencies(scope: Scope, words: Sequence[str]) -> Listing[Frequency]:
+    """Word after word. Beside one that the index has, one that it lacks counts 0."""
+    if not words:
+        raise QueryError("Give at least one word.")
+    each, unknown = [], []
+    for word in words:
+        try:
+            each.append(frequency(scope, word))
+        except UnknownWordError as error:
+            unknown.append(error)
+            each.append(Listing(_rates(scope, word, UsageRanges.join(scope.snapshot, [])), notes=[str(error)]))
+    if len(unknown) == len(words):
+        raise unknown[0]
+    notes = dict.fromkeys(note for rates in each for note in rates.notes)
+    return Listing((rate for rates in each for rate in rates), notes=notes)
 
 
 def vectors(scope: Scope, word: str, limit: int | None) -> Floats:
@@ -109,6 +124,11 @@ def vectors(scope: Scope, word: str, limit: int | None) -> Floats:
 def words(scope: Scope, prefix: str, limit: int) -> Listing[WordCount]:
     found = scope.vocabulary.complete(word_key(prefix.strip()), page(limit, 0).stop)
     return Listing(WordCount(*pair) for pair in found)
+
+
+def _rates(scope: Scope, word: str, hits: UsageRanges) -> list[Frequency]:
+    rows = zip(scope.labels, hits.counts(len(scope.labels)).tolist(), scope.timeline.words.tolist(), strict=True)
+    return [Frequency(word, label, n, words, per_million(n, words)) for label, n, words in rows]
 
 
 def _first(scope: Scope, hits: UsageRanges, sort: Sort, count: int | None) -> Usages:

@@ -72,3 +72,7 @@ def flat(record: dict[str, Any]) -> dict[str, Any]:
 
 def page(limit: int | None, offset: int) -> slice:
     return slice(offset, None if limit is None else offset + limit)
+
+
+def per_million(usages: int, words: int) -> float | None:
+    return round(usages / words * 1e6, 2) if words else None

@@ -49,13 +49,15 @@ class LexisQuestions(Topic):
         window: Annotated[int, Option("Words on a side, within the sentence.", low=1, high=50)] = 5,
         side: Annotated[Literal["both", "left", "right"], Option("Where to look.")] = "both",
         period: Period = None,
+        cluster: Annotated[int | None, Option("Keep to this cluster of the word.")] = None,
+        by_cluster: Annotated[bool, Option("Give a list for each cluster, and not for each period.")] = False,
         changes: Annotated[bool, Option("Give only those lost and gained between two periods.")] = False,
         min_count: Annotated[int, Option("Times that a collocate must stand there.", low=1, high=100_000)] = 3,
         limit: Annotated[int, _EACH] = 10,
         offset: Offset = 0,
         **options: Unpack[Options],
     ) -> "Listing[Collocate]":
-        """List the words that stand near `word` in each period, by logDice."""
+        """List the words that stand near `word` in each period or cluster, by logDice."""
         from wordrift.query.lexis.collocates import collocates
 
         return collocates(
@@ -64,6 +66,8 @@ class LexisQuestions(Topic):
             window=window,
             side=side,
             period=period,
+            cluster=cluster,
+            by_cluster=by_cluster,
             changes=changes,
             min_count=min_count,
             limit=limit,

@@ -1,5 +1,6 @@
 """The corpus, its words and their usages."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from wordrift.errors import QueryError
@@ -50,7 +51,8 @@ class WordQuestions(Topic):
     ) -> "Listing[Usage] | Listing[UsageInContext]":
         """List every usage of `word` in its sentence, or open one in its document.
 
-        Here and elsewhere, `word` may be a phrase ("civil service") or a set of spellings (shew,show).
+        Here and elsewhere, `word` may be a phrase ("civil service"), a set of spellings (shew,show) or a
+        wildcard (plant*).
         """
         from wordrift.query.concordance import in_document, usages
         from wordrift.query.results import page
@@ -71,19 +73,22 @@ class WordQuestions(Topic):
     @question("frequency", lane="quick", figure=True)
     def frequency(
         self,
-        word: str,
+        word: Annotated[str | Sequence[str], Option(metavar="WORD...")],
         *,
         cluster: Annotated[int | None, Option("Count only this cluster, as `clusters` numbers it.")] = None,
         **options: Unpack[Options],
     ) -> "Listing[Frequency]":
-        """Count `word` in each period, and per million words."""
-        from wordrift.query.concordance import frequency
+        """Count one `word` or several in each period, and per million words."""
+        from wordrift.query.concordance import frequencies
 
+        words = [word] if isinstance(word, str) else list(dict.fromkeys(word))
         if cluster is None:
-            return frequency(self.scope(**options), word)
+            return frequencies(self.scope(**options), words)
+        if len(words) != 1:
+            raise QueryError("--cluster goes with one word.")
         from wordrift.query.clusters.listings import cluster_frequency
 
-        return cluster_frequency(self.scope(**options), word, cluster)
+        return cluster_frequency(self.scope(**options), words[0], cluster)
 
     @question("outliers", lane="sample")
     def outliers(

@@ -46,10 +46,11 @@ def cuts(words: Array) -> Ints:
     return chosen
 
 
-def sharpness(totals: Array, counts: Array, share: float) -> Floats:
-    """For words with `counts` of their `totals` in a `share` of the text. It peaks at the cut where a rate steps."""
-    gaps: Floats = np.abs(counts - share * totals) / math.sqrt(share * (1 - share))
-    return gaps
+def log_likelihood(totals: Array, counts: Array, share: float) -> Floats:
+    """G² of words with `counts` of their `totals` in a `share` of the text. It peaks at the cut where a rate steps."""
+    sides = (counts, share), (totals - counts, 1 - share)
+    scores: Floats = 2 * np.sum([own * np.log(np.maximum(own, 1) / (totals * part)) for own, part in sides], 0)
+    return scores
 
 
 def log_p(scatter: Scatter, words: Array, counts: Array, inside: Array) -> Floats:

@@ -1,4 +1,4 @@
-"""Usages and substitutes."""
+"""Usages, counts and substitutes."""
 
 import textwrap
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from wordrift.present.terminal import bold, in_context, layout, table, terminal_
 from wordrift.present.text import printable
 
 if TYPE_CHECKING:
-    from wordrift.query.concordance import UsageInContext
+    from wordrift.query.concordance import Frequency, UsageInContext
     from wordrift.query.results import Listing
     from wordrift.query.substitutes import Substitute
     from wordrift.store.reading.usages import Usage
@@ -48,6 +48,20 @@ def _passages(result: "Listing[UsageInContext]", colour: bool) -> Iterator[str]:
         word = bold(printable(usage.form), colour) if colour else f"[{printable(usage.form)}]"
         passage = (printable(left) + word + printable(right)).strip()
         yield from textwrap.wrap(passage, min(100, terminal_width()), break_long_words=False, break_on_hyphens=False)
+
+
+@layout
+def _frequency(result: "Listing[Frequency]", colour: bool) -> Iterator[str]:
+    """Several words stand side by side."""
+    if result[0].word == result[-1].word:
+        yield from table(result.rows())
+        return
+    rows: dict[str, dict[str, object]] = {}
+    for each in result:
+        row = rows.setdefault(each.period, {"period": each.period, "words": each.words})
+        row[f'"{each.word}"'] = f"{each.per_million or 0:,.1f} ({each.usages:,})"
+    yield "Per million words, and in brackets the usages"
+    yield from table(list(rows.values()))
 
 
 @layout

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.query.clusters.clustering import word_model
 from wordrift.query.lexis.counts import period_tallies, text_of
-from wordrift.query.lookup import coverage_notes, find_some
+from wordrift.query.lexis.meanings import some_hits_meant
+from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.stats.collocation import is_missed, log_dice
@@ -44,6 +46,8 @@ def collocates(
     window: int,
     side: Side,
     period: str | None,
+    cluster: int | None,
+    by_cluster: bool,
     changes: bool,
     min_count: int,
     limit: int | None,
@@ -52,11 +56,16 @@ def collocates(
     """`limit` and `offset` cut the list of each period or cluster."""
     if changes and (len(scope.labels) != 2 or period is not None):
         raise QueryError("--changes compares two periods. Name them, as in --periods 1810-1860,1960-2010.")
-    wanted, hits = page(limit, offset), find_some(scope, word, period)
+    if by_cluster and (changes or cluster is not None):
+        raise QueryError("--by-cluster gives every cluster over all periods, so it takes no --cluster or --changes.")
+    wanted, hits = page(limit, offset), some_hits_meant(scope, word, cluster, period)
     # These options choose the word's usages, and say nothing of its neighbours.
     around = replace(scope, pos=None, case_sensitive=False, exclude_names=False)
     text = text_of(around)
-    groups = _by_period(scope, hits, period_tallies(around, text), None)
+    tallies = period_tallies(around, text)
+    groups = (
+        _by_cluster(scope, word, hits, tallies, period) if by_cluster else _by_period(scope, hits, tallies, cluster)
+    )
     if changes and len(groups) < 2:
         raise TooFewUsagesError(f'"{word}" has no usage in one of the two periods, so there is nothing to compare.')
     near = [text.around(group.hits, window * (side != "right"), window * (side != "left")) for group in groups]
@@ -86,3 +95,11 @@ def collocates(
 def _by_period(scope: Scope, hits: UsageRanges, tallies: list[Tally], cluster: int | None) -> list[_Group]:
     numbers = np.flatnonzero(hits.counts(len(tallies))).tolist()
     return [_Group(scope.labels[n], cluster, hits.where(hits.periods == n), [tallies[n]]) for n in numbers]
+
+
+def _by_cluster(scope: Scope, word: str, hits: UsageRanges, tallies: list[Tally], period: str | None) -> list[_Group]:
+    usages = hits.where(hits.periods >= 0).all()
+    clusters = word_model(scope, word).place(usages).clusters
+    everywhere = tallies if period is None else [tallies[scope.period_number(period)]]
+    numbers = np.unique(clusters).tolist()
+    return [_Group(period, number, UsageRanges.of(usages[clusters == number]), everywhere) for number in numbers]

@@ -13,6 +13,8 @@ from wordrift.stats import keyness
 from wordrift.stats.evidence import false_discovery_rates
 from wordrift.store.reading.running_text import RunningText, Tally
 
+_SURE = 0.01  # the p of one cut
+
 
 class Differences(NamedTuple):
     """The arrays have an item for each entry of the running text. One that was not tested has a q of NaN."""
@@ -51,9 +53,11 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
         counts = summed(tallies[contrast], size)[tested]
         logs = keyness.log_p(scatter, tested, counts, sides)
         log_p = np.minimum(log_p, logs)
-        # The surest cut is often where one stray usage lies. The change is dated where the rate steps.
-        share = words[contrast].sum() / words.sum()
-        strength = -logs if scope.timeline.is_grouped else keyness.sharpness(totals[tested], counts, share)
+        strength = -np.exp(logs)
+        if not scope.timeline.is_grouped:
+            # The surest cut is often where one stray usage lies. Of the sure ones, take that where the rate steps.
+            steps = keyness.log_likelihood(totals[tested], counts, words[contrast].sum() / words.sum())
+            strength = np.where(logs < np.log(_SURE), steps, strength)
         better = np.flatnonzero(strength > strongest)
         strongest[better], best[tested[better]], after[tested[better]] = strength[better], number, counts[better]
     q = np.full(size, np.nan)

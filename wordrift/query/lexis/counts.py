@@ -51,9 +51,5 @@ def period_tallies(scope: Scope, text: RunningText) -> list[Tally]:
     return [Tally(arrays["entries"][a:b], arrays["counts"][a:b]) for a, b in pairwise(arrays["bounds"].tolist())]
 
 
-def per_million(usages: int, words: int) -> float | None:
-    return round(usages / words * 1e6, 2) if words else None
-
-
 def _counted(scope: Scope) -> Counted:
     return "lemma" if scope.lemma else "form" if scope.case_sensitive else "word"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from wordrift.errors import TooFewUsagesError
 from wordrift.query.clusters.clustering import cluster_usages
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.sampling import plain_sample
@@ -17,10 +18,16 @@ _SAMPLE = 500
 
 def hits_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> UsageRanges:
     """Those within the filters, which may be none."""
-    hits = find(scope, word)
-    if cluster is not None and hits.total:
-        hits = UsageRanges.of(cluster_usages(scope, word, cluster))
+    hits = find(scope, word) if cluster is None else UsageRanges.of(cluster_usages(scope, word, cluster))
     return hits if period is None else hits.where(np.equal(hits.periods, scope.period_number(period)))
+
+
+def some_hits_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> UsageRanges:
+    if cluster is None:
+        return find_some(scope, word, period)
+    if not (hits := hits_meant(scope, word, cluster, period)).total:
+        raise TooFewUsagesError(f'Cluster {cluster} of "{word}" has no usage within these periods and filters.')
+    return hits
 
 
 def usages_meant(scope: Scope, word: str, cluster: int | None, period: str | None) -> tuple[Usages, list[str]]:
@@ -28,7 +35,7 @@ def usages_meant(scope: Scope, word: str, cluster: int | None, period: str | Non
     if (hits := hits_meant(scope, word, cluster, period)).total:
         return plain_sample(scope, hits, _SAMPLE), coverage_notes(scope, word)
     whole = replace(scope, periods=None, where=())
-    hits = find_some(whole, word) if cluster is None else hits_meant(whole, word, cluster, None)
+    hits = some_hits_meant(whole, word, cluster, None)
     named = f'"{word}"' if cluster is None else f'Cluster {cluster} of "{word}"'
     place = period or "these periods and filters"
     note = f"{named} has no usage in {place}, so its meaning is taken from its {hits.total:,} usages elsewhere."

@@ -11,12 +11,11 @@ from wordrift.corpus.text.marked import is_marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.clusters.labels import Centres, centres_of
-from wordrift.query.lexis.counts import per_million
 from wordrift.query.lexis.likeness import floors
-from wordrift.query.lexis.meanings import hits_meant, own_forms, usages_meant
+from wordrift.query.lexis.meanings import own_forms, some_hits_meant, usages_meant
 from wordrift.query.lookup import coverage_notes, find_key, find_some
 from wordrift.query.reader import Reader
-from wordrift.query.results import Listing
+from wordrift.query.results import Listing, per_million
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, related
 from wordrift.store.reading.by_word import evenly_spread
@@ -93,7 +92,7 @@ def similarity(scope: Scope, word: str, other: str, cluster: int | None, period:
     """In each period that has a few usages of both."""
     if is_marked(word) or is_marked(other):
         raise QueryError("--versus compares two words, not sentences.")
-    pair = hits_meant(scope, word, cluster, period), find_some(scope, other)
+    pair = some_hits_meant(scope, word, cluster, period), find_some(scope, other)
     counts = [each.counts(len(scope.labels)).tolist() for each in pair]
     periods = np.flatnonzero(np.minimum(*counts) >= _MIN_USAGES).tolist()
     if not periods:

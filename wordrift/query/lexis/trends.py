@@ -11,9 +11,9 @@ import numpy as np
 from wordrift.compute.arrays import Array, starts_of
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.lexis.contrasts import Differences, differences, summed
-from wordrift.query.lexis.counts import per_million, period_tallies, text_of
+from wordrift.query.lexis.counts import period_tallies, text_of
 from wordrift.query.lexis.replacements import stand_ins
-from wordrift.query.results import Listing, page
+from wordrift.query.results import Listing, page, per_million
 from wordrift.query.scope import Scope
 from wordrift.stats.keyness import log_ratio
 from wordrift.store.cache import cached
