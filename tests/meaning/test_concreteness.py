@@ -51,6 +51,23 @@ def test_ranking_finds_the_shift_and_none_under_shuffled_dates(modelless, norms)
     assert min(row.q for row in modelless.rank_by_concreteness(norms=norms, shuffle_dates=True)) > 0.05
 
 
+def test_a_change_of_style_is_no_shift_of_each_word(quick_build, norms, tmp_path):
+    generator = np.random.default_rng(0)
+    corpus = [
+        {"id": f"{year}-{n}", "year": year + n % 10, "text": " ".join(text)}
+        for year, topic in ((1850, GEOMETRY), (1990, FLIGHT))
+        for n in range(30)
+        for text in [[f"{generator.choice(topic)} {word}" for word in generator.permutation(EVERYDAY)]]
+    ]
+    with quick_build(corpus, tmp_path / "style.idx") as index:
+        ranked = index.rank_by_concreteness(norms=norms)
+    assert len(ranked) >= 8
+    for row in ranked:
+        assert row.concreteness_later - row.concreteness_earlier == pytest.approx(row.usual + row.score, abs=1e-3)
+        assert abs(row.score) < row.usual / 4
+    assert {row.direction for row in ranked} == {"concrete", "abstract"}
+
+
 def test_stored_scores_are_those_of_the_same_sentences_read_anew(asked, norms):
     usages = asked.usages("thing", where="document=speech-1")
     sentences = [f"{usage.sentence[: usage.start]}[thing]{usage.sentence[usage.end :]}" for usage in usages]

@@ -1,25 +1,31 @@
 """Which words grew more concrete or more abstract."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from wordrift.compute.arrays import Floats
 from wordrift.query.change.discoveries import candidate_hits, candidates, ranked
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.query.concreteness.stored import coverage, stored_scores
 from wordrift.query.concreteness.words import mean_variance
+from wordrift.query.lookup import find_key
 from wordrift.query.options import Files
 from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, is_word
+from wordrift.store.reading.usages import Usages
 
 _MOST_USAGES = 1000  # a period
+_YARDSTICK_WORDS = 200  # the commonest, which measure how the whole corpus shifts
 
 
 @dataclass
 class Shift:
     word: str
-    score: float  # the later mean less the earlier
+    score: float  # the later mean less the earlier, less `usual`
     direction: str  # "concrete" or "abstract"
     earlier: str
     later: str
@@ -28,6 +34,7 @@ class Shift:
     usages_earlier: int
     usages_later: int
     p: float
+    usual: float  # how far the median common word shifts between the same periods
     q: float = 1.0
     rank: int = 0
 
@@ -38,6 +45,7 @@ def rank_by_concreteness(scope: Scope, files: Files, min_count: int, wanted: sli
 
     norms = load_norms(files, scope.language)
     score, rows = stored_scores(scope, norms), []
+    usual_shift = _usual_shifts(scope, score, min_count)
     for word in candidates(scope, min_count):
         if is_function_word(scope, word) or not all(map(is_word, word.split())):
             continue
@@ -50,15 +58,35 @@ def rank_by_concreteness(scope: Scope, files: Files, min_count: int, wanted: sli
         scores = [score(side) for side in sides]
         before, after = (round(float(own.mean()), 4) for own in scores)
         variances, units = zip(*(mean_variance(scope, *pair) for pair in zip(sides, scores, strict=True)), strict=True)
+        usual = usual_shift(*ends)
+        shift = round(after - before - usual, 4)
         # The smaller side's degrees of freedom are the cautious choice; one document is no evidence.
-        t = abs(after - before) / (sum(variances) + 1e-6) ** 0.5
+        t = abs(shift) / (sum(variances) + 1e-6) ** 0.5
         p = float(2 * stdtr(min(units) - 1, -t)) if min(units) > 1 else 1.0
-        direction = "concrete" if after > before else "abstract"
+        direction = "concrete" if shift > 0 else "abstract"
         names, sizes = [scope.labels[period] for period in ends], counts[ends].tolist()
-        rows.append(
-            Shift(word, round(after - before, 4), direction, names[0], names[1], before, after, sizes[0], sizes[1], p)
-        )
+        rows.append(Shift(word, shift, direction, names[0], names[1], before, after, sizes[0], sizes[1], p, usual))
     rows = ranked(rows, min_count, size=lambda row: abs(row.score), strength=lambda row: abs(row.score))
-    usual = f"The median word shifted by {np.median([row.score for row in rows]):+.2f}."
-    notes = [*scope.timeline.notes, *norms.notes, *coverage(scope, norms)[1], usual]
+    yardstick = "A score is the word's shift less `usual`, the median shift of the corpus's commonest words."
+    notes = [*scope.timeline.notes, *norms.notes, *coverage(scope, norms)[1], yardstick]
     return Listing(rows[wanted], total=len(rows), notes=notes)
+
+
+def _usual_shifts(scope: Scope, score: Callable[[Usages], Floats], min_count: int) -> Callable[[int, int], float]:
+    """A change of style moves every word's score, since the score reads the sentence too."""
+    vocabulary = scope.vocabulary
+    commonest = np.argsort(-vocabulary.counts, kind="stable")[:_YARDSTICK_WORDS].tolist()
+    words = [find_key(scope, vocabulary.words[number]) for number in commonest]
+
+    @cache
+    def means(period: int) -> Floats:
+        samples = (word.draw([period], _MOST_USAGES, scope.seed) for word in words)
+        return np.array([score(sample).mean() if len(sample) >= min_count else np.nan for sample in samples])
+
+    @cache
+    def usual_shift(earlier: int, later: int) -> float:
+        shifts = means(later) - means(earlier)
+        known = shifts[~np.isnan(shifts)]
+        return round(float(np.median(known)), 4) if len(known) else 0.0
+
+    return usual_shift
