@@ -9,20 +9,21 @@ FLIGHT = "pilot crew runway landed airport wings engine flight captain cargo".sp
 EVERYDAY = "house garden window table morning letter friend street market winter".split()
 
 
+def sentence(chance, word, topic):
+    words = chance.choices(topic, k=chance.randint(7, 10))
+    words.insert(chance.randint(1, 5), f"the {word}")
+    text = " ".join(words)
+    return f"{text[0].upper()}{text[1:]}."
+
+
 def speeches(documents=40, seed=0):
     """Half from the 1850s and half from the 1990s. "plane" moves from geometry to flight, and nothing else moves."""
     chance = random.Random(seed)
-
-    def sentence(word, topic):
-        words = chance.choices(topic, k=chance.randint(7, 10))
-        words.insert(chance.randint(1, 5), f"the {word}")
-        return " ".join(words).capitalize() + "."
-
     for number in range(documents):
         is_late = number % 2
-        lines = [sentence("plane", FLIGHT if is_late else GEOMETRY) for _ in range(3)]
-        lines += [sentence(word, EVERYDAY) for word in ("river", "river", "rivers")]
-        lines += [sentence("thing", topic) for topic in (GEOMETRY, FLIGHT)]
+        lines = [sentence(chance, "plane", FLIGHT if is_late else GEOMETRY) for _ in range(3)]
+        lines += [sentence(chance, word, EVERYDAY) for word in ("river", "river", "rivers")]
+        lines += [sentence(chance, "thing", topic) for topic in (GEOMETRY, FLIGHT)]
         yield {
             "id": f"speech-{number}",
             "year": (1990 if is_late else 1850) + number // 2 % 10,

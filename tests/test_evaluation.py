@@ -99,6 +99,13 @@ def test_half_of_a_targets_later_usages_are_the_donors():
         assert swaps[f"{donor}.", f"{target}."] == swaps[f"{target}.", f"{target}."] > 0
 
 
+def test_changes_planted_in_any_decade_are_dated(tiny_model, tmp_path):
+    options = {"targets": 2, "decades": 4, "model": str(tiny_model), "index": tmp_path / "i", "progress": False}
+    result = evaluate_planted(nouns_in_their_own_contexts(), **options)
+    assert set(result.onsets.values()) <= {1910, 1920, 1930} and result.dated_within_a_decade == 1
+    assert evaluate_planted(nouns_in_their_own_contexts(), **options) == result
+
+
 def test_planted_changes_are_discovered(tiny_model):
     result = evaluate_planted(nouns_in_their_own_contexts(), targets=2, model=str(tiny_model), progress=False)
     assert (result.discovered, result.shuffled_discoveries) == (2, 0)

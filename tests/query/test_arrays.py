@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from wordrift.compute.arrays import unit
 from wordrift.encoder.jobs import affinity_on_gpu
-from wordrift.stats import clusterers, evidence, excess, measures
+from wordrift.stats import clusterers, evidence, excess, measures, turning
 from wordrift.stats.affinity import affinity
 
 
@@ -77,6 +77,37 @@ def test_the_default_score_does_not_grow_as_the_sample_shrinks():
 
     (small, raw_small), (large, raw_large) = means(10), means(100)
     assert small == pytest.approx(large, abs=0.015) and raw_small > raw_large + 0.08
+
+
+def test_the_search_pays_for_its_tries():
+    chance, edges, best, paid = np.random.default_rng(0), np.arange(5, 36), [], []
+    starts, stops = (edges[each] for each in turning.passing_pairs(len(edges)))
+    for _ in range(500):
+        matrix = evidence.unit_matrix(usages(chance, chance.integers(4, size=40)), np.arange(40))
+        lasting, passing = turning.best_splits(matrix, edges, starts[stops - starts > 4], stops[stops - starts > 4])
+        split = passing or lasting
+        best.append(split.p)
+        paid.append(turning.paid(split.p, split.tries))
+    assert 0.03 <= np.mean(np.array(paid) < 0.05) <= 0.07 and np.mean(np.array(best) < 0.05) > 0.2
+
+
+@pytest.mark.parametrize("documents", [8, 40])
+def test_intervals_cover_the_true_score(documents):
+    chance = np.random.default_rng(0)
+
+    def side(count, share):
+        """Most of a document's usages have its own use."""
+        units = np.repeat(np.arange(count), chance.integers(1, 6, count))
+        draws = np.where(chance.random(len(units)) < 0.5, chance.random(count)[units], chance.random(len(units)))
+        return excess.Side(usages(chance, np.where(draws < share, 3, (draws * 3000).astype(int) % 3)), units)
+
+    def coverage(new_share):
+        truth = excess.size(side(20_000, 0), side(20_000, new_share)).score
+        intervals = (excess.interval(side(documents, 0), side(documents, new_share)) for _ in range(300))
+        return np.mean([low <= truth <= high for low, high in intervals])
+
+    covered = [coverage(new_share) for new_share in (0, 0.3, 0.8)]
+    assert min(covered) >= 0.9 and np.mean(covered) <= 0.98
 
 
 def test_measures_follow_their_definitions():

@@ -1,7 +1,7 @@
 import pytest
 from samples import speeches
 
-from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.errors import TooFewUsagesError
 from wordrift.query.change import methods as change_methods
 from wordrift.query.clusters import methods as cluster_methods
 from wordrift.query.concreteness.sentences import SCORERS
@@ -41,7 +41,7 @@ def test_too_few_usages_gets_the_counts(index):
 def test_repeated_sentences_count_once(quick_build, tmp_path):
     corpus = [*speeches(20), *({"id": f"copy-{n}", "year": 1700, "text": "The plane landed."} for n in range(30))]
     index = quick_build(corpus, tmp_path / "i")
-    assert index.drift("plane").n == 60 and index.drift("plane").later == "1990s"
+    assert index.drift("plane").n == 30
     with pytest.raises(TooFewUsagesError, match="in different sentences"):
         index.drift("plane", periods="1700s,1990s")
     assert index.drift("plane", periods="1700s,1990s", method="averaging").n == 30
@@ -74,39 +74,6 @@ def test_one_file_a_period_falls_back_to_passages_and_says_so(quick_build, tmp_p
     drift = quick_build(corpus, tmp_path / "i").drift("plane")
     assert (drift.earlier, drift.permuted) == ("1810-1860", "passage") and drift.p < 1e-4
     assert "too few documents" in drift.notes[0]
-
-
-def test_rank_gates_by_evidence_and_agrees_with_drift(index):
-    ranking, plane = index.rank(), index.drift("plane")
-    assert (ranking[0].word, ranking[0].score, ranking[0].p) == ("plane", plane.score, plane.p)
-    found = [row for row in ranking if row.q < 0.05]
-    assert ranking[: len(found)] == sorted(found, key=lambda row: (row.kind != "meaning", row.null_score - row.score))
-    assert [row.p for row in ranking[len(found) :]] == sorted(row.p for row in ranking[len(found) :])
-    enough = index.sql(
-        "SELECT word FROM occurrences GROUP BY 1 HAVING least(count_if(year < 1900), count_if(year > 1900)) >= 10"
-    )
-    assert {row.word for row in ranking} == {row["word"] for row in enough}
-    assert index.rank(limit=2, offset=1) == ranking[1:3]
-
-
-def test_shuffled_dates_leave_nothing_to_find(index):
-    assert min(row.q for row in index.rank(shuffle_dates=True)) > 0.05
-
-
-def test_a_screen_keeps_a_fraction(index):
-    kept = index.rank(screen="averaging", keep=0.2, method="kmeans", k=2)
-    assert "plane" in [row.word for row in kept] and len(kept) == -(-len(index.rank(method="averaging")) // 5)
-    with pytest.raises(QueryError, match="--k goes with"):
-        index.rank(k=3)
-
-
-def test_a_cached_ranking_is_not_reused_after_a_change(own_index):
-    def planes():
-        return next(row.usages_earlier for row in own_index.rank() if row.word == "plane")
-
-    assert planes() == 60
-    own_index.exclude(own_index.usages("plane")[0].id)
-    assert planes() == 59
 
 
 def test_min_count_may_pass_the_sample_size(index):

@@ -24,7 +24,8 @@ def indexed(documents: list[Document], keep: Place | None, building: dict[str, A
     if keep is not None and (Path(keep) / MANIFEST).exists():
         opened = Index(keep)
         snapshot = opened.scope().snapshot
-        check_fits(Request(**building), snapshot.settings, snapshot.manifest.files, str(keep), "Use another --index.")
+        request = Request(**{name: value for name, value in building.items() if name != "progress"})
+        check_fits(request, snapshot.settings, snapshot.manifest.files, str(keep), "Use another --index.")
         held = set(opened.scope().documents.digests.tolist())
         if held != {part_digest(part) for part in read(documents, ReadOptions(), lambda _: None)}:
             raise StoreError(f"{keep} is an index of other text. Give --index a new path, or leave it out.")

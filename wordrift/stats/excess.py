@@ -28,7 +28,7 @@ class Size(NamedTuple):
 
     @property
     def score(self) -> float:
-        return self.excess + self.null_score
+        return max(self.excess, 0) + self.null_score
 
 
 class Side:
@@ -86,8 +86,8 @@ def luck(earlier: Side, later: Side, tries: float) -> float:
     return found * math.tanh(min(expected / found, 2))
 
 
-def margin(earlier: Side, later: Side, weight: float = _SPREAD_WEIGHT) -> float | None:
-    """Half the width of the score's 95% interval, by a jackknife over units. It needs three on each side."""
+def interval(earlier: Side, later: Side, weight: float = _SPREAD_WEIGHT) -> tuple[float, float] | None:
+    """Of the score, at 95%, by a jackknife over units. It needs three on each side."""
     from scipy.special import stdtrit
 
     if min(len(earlier), len(later)) < 3:
@@ -100,7 +100,8 @@ def margin(earlier: Side, later: Side, weight: float = _SPREAD_WEIGHT) -> float 
         freedoms.append(len(side) - 1)
     variance = sum(variances)
     freedom = variance**2 / sum(own**2 / count for own, count in zip(variances, freedoms, strict=True))  # Welch
-    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    score, margin = size(earlier, later, weight).score, float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    return score - margin, score + margin
 
 
 def _parts(within: T, across: T, weight: float) -> tuple[T, T]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from wordrift.present.terminal import bold, cell, layout, table
 from wordrift.present.text import printable
+from wordrift.query.change.discoveries import DISCOVERY
 
 if TYPE_CHECKING:
     from wordrift.query.change.drift import Drift
@@ -25,22 +26,27 @@ def _drifts(result: "Listing[Drift]", colour: bool) -> Iterator[str]:
 @layout
 def _ranking(result: "Listing[Ranked]", colour: bool) -> Iterator[str]:
     is_one_comparison = len({(row.earlier, row.later) for row in result}) == 1
+    is_dated = any(row.changed_by for row in result)
     yield from table(
         [
             {name: getattr(row, name) for name in ("rank", "word", "kind", "score")}
             | {"null": row.null_score, "q": row.q, "tested by": "passage" if row.permuted == "passage" else None}
-            | _when_or_where(row, is_one_comparison)
+            | ({} if is_one_comparison and not is_dated else _when_or_where(row, is_dated))
             | {"was": row.was, "became": row.became}
             for row in result
         ]
     )
 
 
-def _when_or_where(row: "Ranked", is_one_comparison: bool) -> dict[str, str | None]:
+def _when_or_where(row: "Ranked", is_dated: bool) -> dict[str, str | None]:
     if row.compared == "groups":
-        return {"group": None if is_one_comparison else row.later}
+        return {"group": row.later}
+    if not is_dated:
+        return {"earlier": row.earlier, "later": row.later}
+    if row.changed_by is None or row.q >= DISCOVERY:
+        return {"when": None}
     ended = f", back by {row.ended_by}" if row.ended_by else ""
-    return {"when": row.changed_by and f"{row.changed_after} to {row.changed_by}{ended}"}
+    return {"when": f"{row.changed_after} to {row.changed_by}{ended}"}
 
 
 @layout

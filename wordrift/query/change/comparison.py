@@ -8,7 +8,7 @@ import numpy as np
 from wordrift.compute.arrays import Ints
 from wordrift.query.change.contrast import EARLIER, LATER, SIGNIFICANT, Contrast, find_contrast
 from wordrift.query.change.sample import Sample
-from wordrift.query.change.scoring import DefaultScoring, MethodScoring
+from wordrift.query.change.scoring import DefaultScoring, Estimate, MethodScoring
 from wordrift.query.change.setting import Setting
 from wordrift.stats.turning import paid
 from wordrift.store.reading.ranges import UsageRanges
@@ -68,6 +68,13 @@ class Comparison:
     @property
     def excess(self) -> float:
         return self.scoring.score - self.scoring.null_score
+
+    def estimate(self) -> Estimate:
+        """Where the test finds no change, the interval does not rule that out either."""
+        estimate = self.scoring.estimate()
+        if self.is_sure or estimate.low is None:
+            return estimate
+        return estimate._replace(low=min(estimate.low, self.scoring.null_score))
 
     @property
     def is_sure(self) -> bool:

@@ -13,6 +13,7 @@ from wordrift.stats.samples import pair_keys
 
 EARLIER, LATER, AFTERWARDS = 0, 1, 2
 SIGNIFICANT = 0.05
+_FEW_REPEATS = 0.05
 MAX_DISTINCT = 100  # past this, --min-count asks for usages but not for different sentences
 
 
@@ -56,10 +57,12 @@ class _Search:
 
     def __init__(self, sample: Sample, counts: Ints) -> None:
         self.sample, self.counts, self.min_count = sample, counts, sample.setting.min_count
-        self.firsts = self.lasts = kept = np.arange(len(sample.moments))
-        if sample.has_repeats and sample.setting.chronology.shape == "groups":
+        self.firsts = self.lasts = kept = sample.distinct(np.arange(len(sample.moments)))
+        # Any one copy will do for a few repeats. Where there are many, each side must keep its own.
+        keeps_copies = len(kept) < (1 - _FEW_REPEATS) * len(sample.moments)
+        if keeps_copies and sample.setting.chronology.shape == "groups":
             self.firsts = kept = np.unique(pair_keys(sample.contexts, sample.moments), return_index=True)[1]
-        elif sample.has_repeats:
+        elif keeps_copies:
             self.firsts, self.lasts = _first_and_last_copies(sample)
             kept = np.union1d(self.firsts, self.lasts)
         places = sample.few(kept, sample.setting.chronology.strata[sample.moments], TESTED)
@@ -70,7 +73,7 @@ class _Search:
         self.edges = np.flatnonzero(self.moments[1:] != self.moments[:-1]) + 1
         self.units_span = len(set(units[opens].tolist())) < self.size
         # Cells of one unit, or with one sentence, are not independent. They only point to the sides to test.
-        self.is_retested = self.units_span or sample.has_repeats
+        self.is_retested = self.units_span or keeps_copies
         self.least_p = 1.0
 
     @cached_property

@@ -107,7 +107,7 @@ def _drift(setting: Setting, word: str, brief: bool) -> Drift:
         answer.clusters, answer.converged = int(grouping.labels.max()) + 1, grouping.converged
         answer.silhouette = None if width is None else rounded(width)
     if not brief:
-        _, answer.low, answer.high = (None if value is None else rounded(value) for value in scoring.estimate())
+        _, answer.low, answer.high = (None if value is None else rounded(value) for value in comparison.estimate())
         answer.series = series(comparison, find(scope, word))
         answer.percentile = _percentile(comparison, word) if comparison.is_testable else None
     return answer

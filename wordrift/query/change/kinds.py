@@ -1,16 +1,19 @@
-"""What kind of change a word went through. Meaning is what is left when nothing plainer explains it."""
+"""What a word changed from and into, and by what kind of change. Meaning is left when nothing plainer explains it."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.errors import QueryError
 from wordrift.query.change.comparison import Comparison
+from wordrift.query.clusters.shift import ClusterShift
 from wordrift.query.options import KINDS
 from wordrift.query.scope import Scope
+from wordrift.query.tags import TAGS, UNKNOWN, tags_of
 from wordrift.query.word_classes import is_function_word
 from wordrift.stats import excess
 from wordrift.store.reading.usages import Usages
@@ -19,9 +22,22 @@ _OTHER_NAMES = {"pos": "part-of-speech", "fixed-phrase": "phrase", "function-wor
 
 _NOUNS_CAPITALISED = ("de", "lb")
 _WORD = re.compile(r"\w[\w'’-]*")
-_USAGES, _USAGES_IF_SLIGHT = 100, 25  # a side
+_USAGES, _USAGES_IF_UNCHANGED = 100, 15  # a side
+_MOSTLY = 0.7
 _MIN_SHIFT = 0.3  # of the usages, into a class or out of it, for the class to be a suspect
 _MIN_LEFT = 3  # usages a side
+# The noun and the adjective "uniform" lie this far apart, and the noun and the verb "flow" half as far.
+_ANOTHER_MEANING = 0.45
+
+
+Labels = tuple[str | None, str | None]
+
+
+def was_and_became(word: str, comparison: Comparison) -> Labels:
+    """The labels of the clusters that lost and gained most, unless the change lies within clusters."""
+    before, after = (comparison.sample.usages[side] for side in comparison.sides)
+    shift = ClusterShift(comparison.setting.by_period, word, before, after)
+    return shift.label(shift.was), shift.label(shift.became)
 
 
 def kind_named(name: str) -> str:
@@ -32,42 +48,71 @@ def kind_named(name: str) -> str:
 
 
 def kind_of(word: str, comparison: Comparison) -> str:
-    """A word with no sure change has nothing to explain, and goes by what sort of word it is."""
-    scope, sample = comparison.setting.scope, comparison.sample
-    if is_function_word(scope, word):
+    """A word with no sure change, or a slight one, has nothing to explain, and goes by what sort of word it is."""
+    scope = comparison.setting.scope
+    if is_function_word(scope, word.partition("'")[0] or word):  # "I'd" too
         return "function"
     if any(map(str.isdigit, word)):
         return "number"
     if word.isascii() and (len(word) < 3 or "." in word):
         return "abbreviation"
-    size = _USAGES if comparison.is_sure and not comparison.is_slight else _USAGES_IF_SLIGHT
-    sides = [places[:: -(-len(places) // size)] for places in comparison.sides]
-    places = np.concatenate(sides)
-    usages, is_later = sample.usages[places], np.arange(len(places)) >= len(sides[0])
-    directions, units = sample.directions[places], sample.units[places]
-
-    def excess_among(kept: Array) -> float:
-        parts = kept & ~is_later, kept & is_later
-        if min(part.sum() for part in parts) < _MIN_LEFT:
-            return 0.0
-        return excess.size(*(excess.Side(directions[part], units[part]) for part in parts)).excess
-
-    def explains(marked: Array) -> bool:
-        """Whether these usages moved from one side to the other, and the rest show under half of the change."""
-        shift = abs(marked[is_later].mean() - marked[~is_later].mean())
-        return bool(shift >= _MIN_SHIFT and 2 * excess_among(~marked) < excess_among(np.ones(len(marked), bool)))
-
-    names = _names(scope, usages)
-    if names.mean() > 0.7 or (comparison.is_sure and explains(names)):
+    has_changed = comparison.is_sure and not comparison.is_slight
+    change = _Change(comparison, _USAGES if has_changed else _USAGES_IF_UNCHANGED)
+    names = _names(scope, change.usages)
+    if names.mean() > _MOSTLY or (has_changed and change.is_explained_by(names)):
         return "name"
-    if not comparison.is_sure:
+    if not has_changed:
         return "meaning"
-    return "phrase" if any(map(explains, _phrases(scope, usages, is_later))) else "meaning"
+    if any(map(change.is_explained_by, _phrases(scope, change.usages, change.is_later))):
+        return "phrase"
+    return "part-of-speech" if change.is_conversion() else "meaning"
+
+
+class _Change:
+    """So many usages of each side of a comparison, spread over its time."""
+
+    def __init__(self, comparison: Comparison, size: int) -> None:
+        sides = [places[:: -(-len(places) // size)] for places in comparison.sides]
+        self._sample, self._places = comparison.sample, np.concatenate(sides)
+        self.usages, self.is_later = self._sample.usages[self._places], np.arange(len(self._places)) >= len(sides[0])
+
+    def is_explained_by(self, marked: Array) -> bool:
+        """Whether these usages moved from one side to the other, and the rest show under half of the change."""
+        shift = abs(marked[self.is_later].mean() - marked[~self.is_later].mean())
+        return bool(shift >= _MIN_SHIFT and 2 * self._among(~marked) < self._whole)
+
+    def is_conversion(self) -> bool:
+        """Whether it moved to another part of speech that is near in meaning, and changed little within each."""
+        tags = tags_of(self.usages)
+        tags[tags == TAGS.index("PROPN")] = TAGS.index("NOUN")
+        before, after = (np.bincount(tags[side], minlength=len(TAGS)) for side in (~self.is_later, self.is_later))
+        gains = after / after.sum() - before / before.sum()
+        if np.abs(gains).sum() / 2 < _MIN_SHIFT or UNKNOWN in (gains.argmin(), gains.argmax()):
+            return False
+        shared = np.minimum(before, after)
+        within = sum(shared[tag] * self._among(tags == tag) for tag in np.flatnonzero(shared)) / max(1, shared.sum())
+        apart = self._between(tags == gains.argmin(), tags == gains.argmax())
+        return bool(2 * within < self._whole and apart < _ANOTHER_MEANING)
+
+    @cached_property
+    def _whole(self) -> float:
+        return self._between(~self.is_later, self.is_later)
+
+    def _among(self, kept: Array) -> float:
+        return self._between(kept & ~self.is_later, kept & self.is_later)
+
+    def _between(self, *parts: Array) -> float:
+        """The excess of the default score."""
+        sample, sides = self._sample, [self._places[part] for part in parts]
+        if min(map(len, sides)) < _MIN_LEFT:
+            return 0.0
+        return excess.size(*(excess.Side(sample.directions[side], sample.units[side]) for side in sides)).excess
 
 
 def _names(scope: Scope, usages: Usages) -> Array:
     if scope.language in _NOUNS_CAPITALISED:
-        return np.zeros(len(usages), bool)
+        tagged: Array = tags_of(usages) == TAGS.index("PROPN")
+        return tagged
     capitals = np.array([form[0].isupper() for form in usages.forms])
     inner = usages.starts > 1
     # A capital that opens a sentence tells only if the word has one elsewhere too.

@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
-from wordrift.compute.arrays import Array
 from wordrift.compute.blas import one_blas_thread
 from wordrift.errors import QueryError
 from wordrift.query.change import wording
 from wordrift.query.change.comparison import Comparison, compare
 from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import DISCOVERY, candidate_hits, candidates, ranked
-from wordrift.query.change.kinds import kind_named, kind_of
+from wordrift.query.change.kinds import Labels, kind_named, kind_of, was_and_became
 from wordrift.query.change.methods import Method, drift_method
 from wordrift.query.change.scoring import rounded
 from wordrift.query.change.setting import Setting
@@ -25,6 +25,9 @@ from wordrift.query.results import Listing
 from wordrift.query.scope import Scope
 from wordrift.store.cache import cached
 
+_LABELLED, _MOST_LABELLED = 50, 200  # rows of an answer that has no limit, and of any
+
+T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # what is being done, to how many words so far, of how many
 
 
@@ -77,7 +80,12 @@ def rank(
     chosen = {kind_named(name) for names in kinds for name in names.split(",")}
     whole = ranking(scope, method, min_count, screen, keep, progress)
     rows = [row for row in whole.words if row.kind in chosen] if chosen else whole.words
-    return Listing(rows[wanted], total=len(rows), notes=whole.notes)
+    shown, room = rows[wanted], _LABELLED if wanted.stop is None else _MOST_LABELLED
+    found = [row for row in shown if row.q < DISCOVERY]
+    _label(Setting(scope, method, min_count), found[:room], progress)
+    if len(found) > room:
+        whole.notes.append(f'"was" and "became" are given for {room} rows. Ask for others with --top and --offset.')
+    return Listing(shown, total=len(rows), notes=whole.notes)
 
 
 def ranking(
@@ -92,12 +100,31 @@ def ranking(
     if not 0 < keep <= 1:
         raise QueryError("--keep is a fraction above 0 and up to 1.")
 
-    def build() -> dict[str, Array]:
-        built = _rank(Setting(scope, method, min_count), screen, keep, progress)
-        return {"json": np.frombuffer(msgspec.json.encode(built), np.uint8)}
+    key = scope.cache_key, method, min_count, screen, keep
+    return _kept("rankings", key, Ranking, lambda: _rank(Setting(scope, method, min_count), screen, keep, progress))
 
-    stored = cached("rankings", (scope.cache_key, method, min_count, screen, keep), build)["json"]
-    return msgspec.json.decode(stored.data, type=Ranking)
+
+def _kept(kind: str, key: object, shape: type[T], build: Callable[[], T]) -> T:
+    stored = cached(kind, key, lambda: {"json": np.frombuffer(msgspec.json.encode(build()), np.uint8)})
+    return msgspec.json.decode(stored["json"].data, type=shape)
+
+
+def _label(setting: Setting, rows: list[Ranked], progress: Progress) -> None:
+    """Apart from the ranking, since each word has to be clustered, and users may rename its clusters."""
+
+    @one_blas_thread()
+    def build() -> list[Labels]:
+        found: list[Labels] = []
+        for row in rows:
+            comparison = compare(setting, candidate_hits(setting.scope, row.word))
+            found.append(was_and_became(row.word, comparison) if comparison else (None, None))
+            progress("Naming the changes", len(found), len(rows))
+        return found
+
+    scope = setting.asked
+    key = scope.cache_key, scope.edits, setting.method, setting.min_count, [row.word for row in rows]
+    for row, labels in zip(rows, _kept("labels", key, list[Labels], build) if rows else (), strict=True):
+        row.was, row.became = labels
 
 
 def _rank(setting: Setting, screen: str | None, keep: float, progress: Progress) -> Ranking:

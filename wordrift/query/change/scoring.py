@@ -37,14 +37,14 @@ class DefaultScoring:
         self.n = min(map(len, sides))
         earlier, later = (excess.Side(sample.directions[side], sample.units[side]) for side in sides)
         self._scored = earlier, later, excess.spread_weight(usages / sample.setting.chronology.selection.words)
-        found, baseline = excess.size(*self._scored)
-        self._luck = excess.luck(earlier, later, tries) if found > 0 else 0.0
-        self.score, self.null_score = baseline + max(found, 0), baseline + self._luck
+        size = excess.size(*self._scored)
+        self._luck = excess.luck(earlier, later, tries) if size.excess > 0 and tries > 1 else 0.0
+        self.score, self.null_score = size.score, size.null_score + self._luck
 
     def estimate(self) -> Estimate:
-        if (margin := excess.margin(*self._scored)) is None:
+        if (ends := excess.interval(*self._scored)) is None:
             return Estimate(self.score, None, None)
-        return Estimate(self.score, max(0, self.score - margin - self._luck), self.score + margin)
+        return Estimate(self.score, max(0, ends[0] - self._luck), ends[1])
 
 
 class MethodScoring:

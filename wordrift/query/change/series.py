@@ -61,7 +61,7 @@ def _estimates(comparison: Comparison, hits: UsageRanges, periods: Ints) -> Iter
         sides = reference[of_reference != period], sample.distinct(np.arange(start, stop))
         scoring: DefaultScoring | MethodScoring
         if setting.by_period.labels[period] == later:
-            yield period, whole.estimate(), comparison.p
+            yield period, comparison.estimate(), comparison.p
             continue
         if isinstance(whole, MethodScoring) and setting.method.published and place:
             scoring = whole.up_to(place)
