@@ -155,6 +155,12 @@ def test_collocates_lost_and_gained(index):
         index.collocates("plane", changes=True, periods="year")
 
 
+def test_a_thin_period_still_shows_what_the_other_gained(index):
+    rows = index.collocates("plane", changes=True, periods="1850,1990-1999")
+    assert {row.word for row in rows if row.change == "gained"} == set(FLIGHT)
+    assert '1850 has 6 usages of "plane" against 60' in rows.notes[0]
+
+
 def test_each_cluster_has_its_own_collocates(real_index):
     options = {"window": 3, "min_count": 1, "limit": 100}
     rows = real_index.collocates("bank", by_cluster=True, **options)

@@ -13,8 +13,8 @@ def log_dice(together: Array, first: Array | int, second: Array) -> Floats:
     return scores
 
 
-def is_missed(together: Array, usages: int, together_there: Array, usages_there: int, min_count: int) -> Array:
-    """Whether collocates are all but absent from other usages of the word, which are enough to have shown them."""
+def is_missed(together: Array, usages: int, together_there: Array, usages_there: int) -> Array:
+    """Whether collocates are all but absent from other usages of the word, where they were due at least once."""
     expected = together * (usages_there / usages)
-    missed: Array = (expected >= min_count) & (together_there * _FALL <= expected)
+    missed: Array = (expected >= 1) & (together_there * _FALL <= expected)
     return missed

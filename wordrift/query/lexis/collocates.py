@@ -18,6 +18,7 @@ from wordrift.store.reading.running_text import Tally
 
 Side = Literal["both", "left", "right"]
 Change = Literal["lost", "gained"]
+_UNEVEN = 3  # times the usages
 
 
 @dataclass
@@ -74,7 +75,7 @@ def collocates(
         tally = tally.where((tally.counts >= min_count) & ~np.isin(tally.entries, own))
         if changes:
             there = near[1 - number].of(tally.entries)
-            kept = is_missed(tally.counts, group.hits.total, there, groups[1 - number].hits.total, min_count)
+            kept = is_missed(tally.counts, group.hits.total, there, groups[1 - number].hits.total)
             tally, there = tally.where(kept), there[kept]
         usages = np.sum([each.of(tally.entries) for each in group.everywhere], 0)
         scores = log_dice(tally.counts, group.hits.total, usages)
@@ -85,7 +86,14 @@ def collocates(
                 rows[-1].change, rows[-1].together_other = "gained" if number else "lost", int(there[place])
         total += len(scores)
     notes = coverage_notes(scope, word) + scope.timeline.notes
-    if not total and min_count > 1:
+    if changes:
+        few, many = sorted(groups, key=lambda group: group.hits.total)
+        if few.hits.total * _UNEVEN < many.hits.total:
+            notes.append(
+                f'{few.period} has {few.hits.total:,} usages of "{word}" against {many.hits.total:,}, '
+                "so a collocate may be missing there by chance."
+            )
+    elif not total and min_count > 1:
         notes.append(
             f'No word stands near "{word}" {min_count} times in a period. Try wider --periods or --min-count 1.'
         )

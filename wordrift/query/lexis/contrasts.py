@@ -75,6 +75,8 @@ def summed(tallies: Sequence[Tally], size: int) -> Array:
 def _contrasts(scope: Scope, period: str | None) -> list[slice]:
     timeline = scope.timeline
     words, documents = timeline.words, timeline.documents
+    if np.count_nonzero(words) < 2:
+        raise TooFewUsagesError("trends compares periods, and fewer than two have text. Try other --periods.")
     if period is not None:
         starts = [scope.period_number(period)]
     elif timeline.is_grouped and np.count_nonzero(words) > 2:

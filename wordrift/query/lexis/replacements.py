@@ -18,6 +18,7 @@ from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, per_million
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, related
+from wordrift.stats.samples import equal_room
 from wordrift.store.reading.by_word import evenly_spread
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
@@ -137,8 +138,8 @@ def stand_ins(scope: Scope, words: Sequence[str], is_there: Callable[[int, str],
 
 
 def _sample(scope: Scope, hits: UsageRanges) -> Usages:
-    periods = np.unique(hits.periods[hits.periods >= 0]).tolist()
-    return hits.draw(periods, max(50, _READ // max(1, len(periods))), scope.seed)
+    counts = hits.counts(len(scope.labels))
+    return hits.draw(np.flatnonzero(counts).tolist(), max(50, equal_room(counts, _READ)), scope.seed)
 
 
 def _others(scope: Scope, centres: Centres, near: list[int], own: set[str]) -> Iterator[int]:

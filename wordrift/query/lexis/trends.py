@@ -100,8 +100,9 @@ def _trends(scope: Scope, period: str | None, min_count: int, max_q: float) -> _
         )
     if not rows:
         tested, documents = np.count_nonzero(found.q >= 0), scope.timeline.documents.sum()
+        pooled = f", pooled by {scope.unit}," if scope.unit else ""
         notes.append(
-            f"{documents:,} documents show no change at q < {max_q} in any of the {tested:,} words with "
+            f"{documents:,} documents{pooled} show no change at q < {max_q} in any of the {tested:,} words with "
             f"{min_count} usages. --max-q 1 lists them all."
         )
     return _Trends(rows, len(rows), notes)
