@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from wordrift.compute.arrays import starts_of
 from wordrift.encoder.pieces import Splitter, join_contexts
@@ -35,6 +36,32 @@ def test_a_piece_in_a_long_sentence_has_context_on_both_sides(splitter):
 def test_special_tokens_in_a_corpus_are_text(splitter):
     ids = splitter.split(["the [MASK] [SEP]"], [[(5, 9)]]).ids
     assert not {splitter.tokenizer.token_to_id(name) for name in ("[MASK]", "[SEP]")} & set(ids)
+
+
+_AWKWARD = ["the", "plane", "landing", "It's", " ", " ", "  ", "\n", "\u200b", "\u0301", "é", "İ", "漢", ",", "[MASK]"]
+
+
+@pytest.fixture(scope="module", params=["wordpiece", "unigram"])
+def splitters(request, make_model, tmp_path_factory):
+    """One that tokenises each distinct word once, and one that tokenises whole texts."""
+    folder = make_model(tmp_path_factory.mktemp("model"), request.param)
+    if request.param == "unigram":  # as XLM-R has it
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.normalizer = normalizers.NFKC()
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), tokenizer.pre_tokenizer])
+        tokenizer.save(str(folder / "tokenizer.json"))
+    quick, plain = Splitter(folder), Splitter(folder)
+    assert quick._stops_at_spaces
+    plain._stops_at_spaces = False
+    return quick, plain
+
+
+@given(texts=st.lists(st.lists(st.sampled_from(_AWKWARD), min_size=1).map("".join), min_size=1))
+def test_tokenising_each_word_once_changes_no_piece(splitters, texts):
+    spans = [[(place, place + 1) for place in range(len(text))] for text in texts]
+    quick, plain = (splitter.split(texts, spans) for splitter in splitters)
+    np.testing.assert_equal(vars(quick), vars(plain))
+    assert (quick.word_first < quick.word_stop).all()
 
 
 def test_paper_contexts_fill_up_but_stop_at_a_gap():

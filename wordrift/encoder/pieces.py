@@ -1,8 +1,11 @@
 """Text to word pieces, words to their pieces, and pieces to model-sized sequences. No torch."""
 
+import json
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +14,11 @@ from tokenizers import Tokenizer
 
 from wordrift.compute.arrays import Ints, ramps, spread, starts_of
 from wordrift.corpus.model import Span
+from wordrift.encoder.spec import Model
 from wordrift.errors import ModelError
+
+_BY_CHARACTER = {"BertNormalizer", "Precompiled", "Lowercase", "StripAccents", "NFC", "NFD", "NFKC", "NFKD"}
+_LINE = 64  # words that go to the tokenizer as one text, since each text has a cost of its own
 
 
 @dataclass(frozen=True)
@@ -44,29 +51,43 @@ class Splitter:
         inner = [i for i, owner in enumerate(probe.sequence_ids) if owner is not None]
         self.prefix: list[int] = probe.ids[: inner[0]]
         self.suffix: list[int] = probe.ids[inner[-1] + 1 :]
+        self._stops_at_spaces = _stops_at_spaces(self.tokenizer)
+        self._folder, self._vocabulary_size = folder, Model(str(folder), "", folder).config.get("vocab_size", math.inf)
 
     def split(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> Pieces:
-        # A text that the tokenizer erases still owes its words a vector.
-        encodings = [
-            encoding if len(encoding) else self.tokenizer.encode("?", add_special_tokens=False)
-            for encoding in self.tokenizer.encode_batch(list(texts), add_special_tokens=False)
-        ]
-        counts = _ints(map(len, encodings))
-        bounds = starts_of(counts)
-        ids = _ints(chain.from_iterable(encoding.ids for encoding in encodings))
-        text_starts = starts_of(_ints(len(text) + 1 for text in texts))[:-1]
-
-        def on_one_line(groups: Iterable[Iterable[Span]], sizes: Ints) -> Ints:
-            pairs = _ints(chain.from_iterable(chain.from_iterable(groups))).reshape(-1, 2)
-            return pairs + np.repeat(text_starts, sizes)[:, None]
-
-        offsets = np.maximum.accumulate(on_one_line((e.offsets for e in encodings), counts), axis=0)
+        ids, offsets = self._encode_once_each(texts) if self._stops_at_spaces else self._encode(texts)
+        text_starts = _line_starts(texts)
+        bounds = np.searchsorted(offsets[:, 0], text_starts)
+        if not (sizes := np.diff(bounds)).all():  # a text that the tokenizer erases still owes its words a vector
+            return self.split([text if size else "?" for text, size in zip(texts, sizes, strict=True)], spans)
+        if len(ids) and ids.max() >= self._vocabulary_size:
+            piece = self.tokenizer.id_to_token(int(ids.max()))
+            raise ModelError(f'The tokenizer in {self._folder} is not its model\'s, which has no vector for "{piece}".')
         word_counts = _ints(map(len, spans))
-        words = on_one_line(spans, word_counts)
+        words = _on_one_line(spans, word_counts, text_starts)
         low, high = np.repeat(bounds[:-1], word_counts), np.repeat(bounds[1:], word_counts)
         first = np.clip(np.searchsorted(offsets[:, 1], words[:, 0], "right"), low, high - 1)
         stop = np.clip(np.searchsorted(offsets[:, 0], words[:, 1], "left"), first + 1, high)
         return Pieces(ids, bounds, first, stop)
+
+    def _encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """The pieces, and where each starts and ends in the texts joined by spaces."""
+        encodings = self.tokenizer.encode_batch(list(texts), add_special_tokens=False)
+        offsets = _on_one_line((each.offsets for each in encodings), _ints(map(len, encodings)), _line_starts(texts))
+        return _ints(chain.from_iterable(each.ids for each in encodings)), np.maximum.accumulate(offsets, axis=0)
+
+    def _encode_once_each(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """The same, but what stands between two spaces is tokenised once, however often it comes."""
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        chunks = _ints(map(numbers.__getitem__, chain.from_iterable(text.split(" ") for text in texts)))
+        distinct = list(numbers)
+        ids, offsets = self._encode([" ".join(distinct[at : at + _LINE]) for at in range(0, len(distinct), _LINE)])
+        starts = _line_starts(distinct)
+        bounds = np.searchsorted(offsets[:, 0], starts)
+        sizes = np.diff(bounds)[chunks]
+        pieces = spread(bounds[chunks], sizes)
+        shifts = starts_of(np.diff(starts)[chunks])[:-1] - starts[chunks]
+        return ids[pieces], offsets.take(pieces, axis=0) + np.repeat(shifts, sizes)[:, None]
 
     def sequences(self, ids: Ints, contexts: Ints, window: int) -> Sequences:
         """Cut contexts (bounds into `ids`) into sequences of at most `window` positions.
@@ -110,6 +131,31 @@ def join_contexts(bounds: Ints, fresh: Sequence[bool], room: int) -> Ints:
 def batches_by_length(rows: Sequence[Sequence[int]], size: int) -> list[list[int]]:
     order = sorted(range(len(rows)), key=lambda number: len(rows[number]))
     return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def _stops_at_spaces(tokenizer: Any) -> bool:
+    """Whether what lies beyond a space has no effect on a word's pieces, as in BERT and XLM-R but not in RoBERTa."""
+
+    def steps(stage: Any, key: str) -> list[dict[str, Any]]:
+        settings = json.loads(stage.__getstate__()) if stage else {key: []}
+        return list(settings.get(key, [settings]))
+
+    cutting = steps(tokenizer.pre_tokenizer, "pretokenizers")
+    return (
+        all(step["type"] in _BY_CHARACTER for step in steps(tokenizer.normalizer, "normalizers"))
+        and any(step["type"] in ("BertPreTokenizer", "Whitespace", "WhitespaceSplit") for step in cutting[:1])
+        and all(step["type"] == "Metaspace" and step["prepend_scheme"] == "always" for step in cutting[1:])
+        and all(added.special for added in tokenizer.get_added_tokens_decoder().values())
+    )
+
+
+def _line_starts(texts: Sequence[str]) -> Ints:
+    return starts_of(_ints(map(len, texts)) + 1)
+
+
+def _on_one_line(groups: Iterable[Iterable[Span]], sizes: Ints, starts: Ints) -> Ints:
+    pairs = _ints(chain.from_iterable(chain.from_iterable(groups))).reshape(-1, 2)
+    return pairs + np.repeat(starts[:-1], sizes)[:, None]
 
 
 def _ints(values: Iterable[int]) -> Ints:
