@@ -10,6 +10,17 @@ from pathlib import Path
 import psutil
 
 WORDRIFT = str(Path(sys.executable).with_name("wordrift"))
+# The environment that holds each library to AVX2, on a processor that has more.
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx2,+fma",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "FAISS_OPT_LEVEL": "avx2",
+}
 
 
 def seconds(action, repeats=1):

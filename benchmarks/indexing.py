@@ -1,12 +1,13 @@
 """The whole `wordrift index` process against the forward passes alone of the usual transformers loop.
 
-python benchmarks/indexing.py [--corpus PATH] [--words N] [--cases default,paper,...]
+python benchmarks/indexing.py [--corpus PATH] [--words N] [--cases default,fast,...] [--avx2]
 On a GPU with no network: python benchmarks/indexing.py --random-weights --words 100000000 --cases default,paper
 """
 
 import argparse
 import itertools
 import json
+import os
 import random
 import shutil
 import statistics
@@ -15,7 +16,7 @@ from contextlib import closing
 from pathlib import Path
 
 import baseline
-from harness import WORDRIFT, header, row, watched
+from harness import AVX2, WORDRIFT, header, row, watched
 
 import wordrift
 from wordrift.corpus.options import ReadOptions
@@ -26,7 +27,7 @@ from wordrift.encoder.jobs import describe_machine
 from wordrift.encoder.spec import ENGLISH_MODEL, MULTILINGUAL_MODEL, Spec
 from wordrift.encoder.workers import Worker
 
-CASES = ("default", "paper", "multilingual", "long-sentences", "short-texts", "tiny-files")
+CASES = ("default", "fast", "paper", "multilingual", "long-sentences", "short-texts", "tiny-files")
 WORDS_A_FILE = 3
 
 
@@ -61,9 +62,10 @@ def write(case, texts, folder):
     return folder / "corpus.jsonl"
 
 
-def measure(case, texts, model, asked, folder):
-    recipe, corpus = "paper" if case == "paper" else "default", write(case, texts, folder)
-    with closing(Worker()) as worker:
+def measure(cases, texts, model, asked, folder):
+    """The cases share a corpus and a baseline."""
+    recipe, corpus = "paper" if "paper" in cases else "default", write(cases[0], texts, folder)
+    with closing(Worker()) as worker:  # this compiles the kernels too
         machine = worker.run(describe_machine, Spec(model, recipe=recipe))
     sentences, words = [], 0
     for sentence in (s for document in read(corpus, ReadOptions(), lambda _: None) for s in split(document)):
@@ -71,29 +73,33 @@ def measure(case, texts, model, asked, folder):
             break
         sentences.append(sentence.text)
         words += len(sentence.spans)
-    rounds, batch = [], None
+    ours, theirs, batch = {case: [] for case in cases}, [], asked.batch
     for _ in range(asked.rounds):  # in turns, since a machine's speed wanders
-        shutil.rmtree(out := folder / "index", ignore_errors=True)
-        took, memory = watched(WORDRIFT, "index", corpus, "--out", out, "--model", model, "--recipe", recipe)
+        for case in cases:
+            shutil.rmtree(folder / case, ignore_errors=True)
+            options = ("--tuning", "fast") if case == "fast" else ("--model", model, "--recipe", recipe)
+            ours[case].append(watched(WORDRIFT, "index", corpus, "--out", folder / case, *options))
         with closing(Worker()) as worker:
-            theirs, pieces, batch = worker.run(baseline.forward_passes, model, sentences, batch)
-        rounds.append((took, theirs))
+            took, pieces, batch = worker.run(baseline.forward_passes, model, sentences, batch)
+        theirs.append(words / took)
     with closing(Worker()) as worker:
         short = [text for text in sentences if len(text) < 1000]
-        cosine = worker.run(baseline.fidelity, model, recipe, short[:: len(short) // 60 + 1]) if short else None
-    info, (took, theirs) = wordrift.open(out).info(), map(statistics.median, zip(*rounds, strict=True))
-    rate, limit = info.occurrences / took, machine.pieces_per_second * words / pieces
-    each = ", ".join(f"{info.occurrences / ours * other / words:.2f}" for ours, other in rounds)
-    row(
-        case,
-        f"{info.occurrences:,}",
-        f"{rate:,.0f} ({rate * pieces / words:,.0f})",
-        f"{words / theirs:,.0f} (batch {batch})",
-        f"{rate * theirs / words:.2f}x" + f" ({each})" * (len(rounds) > 1),
-        f"{limit:,.0f} ({machine.device}, {machine.precision})",
-        f"{cosine:.4f}" if cosine else "",
-        f"{memory:.1f}",
-    )
+        sample = short[:: len(short) // 60 + 1] if cases != ["fast"] else None
+        cosine = worker.run(baseline.fidelity, model, recipe, sample) if sample else None
+    for case, runs in ours.items():
+        usages = wordrift.open(folder / case).info().occurrences
+        rates = [usages / took for took, _ in runs]
+        rate, each = statistics.median(rates), ", ".join(f"{a / b:.2f}" for a, b in zip(rates, theirs, strict=True))
+        row(
+            case,
+            f"{machine.device}, {machine.precision}",
+            f"{usages:,}",
+            f"{rate:,.0f} ({rate * pieces / words:,.0f})",
+            f"{statistics.median(theirs):,.0f} (batch {batch})",
+            f"{rate / statistics.median(theirs):.2f}x" + f" ({each})" * (len(runs) > 1),
+            f"{cosine:.4f}" if cosine and case != "fast" else "",
+            f"{max(memory for _, memory in runs):.1f}",
+        )
 
 
 def main():
@@ -105,17 +111,21 @@ def main():
     parser.add_argument("--rounds", type=int, default=1, help="give the medians of so many runs of each side")
     parser.add_argument("--cases", default=",".join(CASES))
     parser.add_argument("--random-weights", action="store_true")
+    parser.add_argument("--batch", type=int, help="the baseline's batch size; default: the fastest in a short trial")
+    parser.add_argument("--avx2", action="store_true", help="hold both sides to the instructions of an ordinary laptop")
     asked = parser.parse_args()
+    os.environ.update(AVX2 if asked.avx2 else {})  # both sides run in new processes
     texts = list(texts_of(asked.corpus, asked.words))
-    header("case", "words", "words/s (pieces/s)", "baseline words/s", "ratio", "limit of the products", "cosine", "GB")
-    for case in asked.cases.split(","):
+    header("case", "device", "words", "words/s (pieces/s)", "baseline words/s", "ratio", "cosine", "GB")
+    for _, group in itertools.groupby(asked.cases.split(","), lambda case: "default" if case == "fast" else case):
+        case, *others = group
         with tempfile.TemporaryDirectory() as scratch:
             model = MULTILINGUAL_MODEL if case == "multilingual" else ENGLISH_MODEL
             if asked.random_weights:
                 with closing(Worker()) as worker:
                     worker.run(baseline.random_bert, model := f"{scratch}/model", texts[:500])
             own = list(texts_of(asked.corpus, WORDS_A_FILE * asked.files)) if case == "tiny-files" else texts
-            measure(case, shaped(case, own), model, asked, Path(scratch))
+            measure([case, *others], shaped(case, own), model, asked, Path(scratch))
 
 
 if __name__ == "__main__":
