@@ -1,6 +1,7 @@
 """A model's files: their formats, their revision and their place. And a dry run's refusals."""
 
 import os
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from wordrift.encoder.spec import resolve
 from wordrift.errors import ModelError, StoreError, WordriftError
 from wordrift.indexer import pools
 from wordrift.store.manifest import read_manifest, write_manifest
+from wordrift.store.writing.transaction import writing
 
 FEW = list(speeches(3))
 
@@ -89,6 +91,9 @@ def test_a_dry_run_refuses_what_indexing_would(
     monkeypatch.setattr(pools, "Worker", lambda: SimpleNamespace(submit=worker.submit, close=lambda: None))
     (model / "model.safetensors").write_bytes(b"cut short")
     (shutil.copytree(model, tmp_path / "bare") / "model.safetensors").unlink()
+    foreign = shutil.copytree(tiny_model, tmp_path / "foreign") / "tokenizer.json"
+    foreign.write_text(re.sub(r'"plane": \d+', '"plane": 9999', foreign.read_text()))
+    (shutil.copytree(own_index.path, tmp_path / "headless") / "manifest.json").unlink()
     before, new = sorted(os.walk(own_index.path)), tmp_path / "new"
     for corpus, out, options in (
         (FEW, own_index.path, {}),
@@ -98,6 +103,9 @@ def test_a_dry_run_refuses_what_indexing_would(
         (FEW, new, {"words": ["zeppelin"]}),
         (FEW, new, {"model": str(model)}),
         (FEW, new, {"model": str(tmp_path / "bare")}),
+        (FEW, new, {"model": str(foreign.parent)}),
+        (FEW, new, {"precision": "int4"}),
+        (FEW, tmp_path / "headless", {}),
     ):
         options = {"model": str(tiny_model), "language": "en"} | options
         with pytest.raises(WordriftError) as dry:
@@ -105,5 +113,7 @@ def test_a_dry_run_refuses_what_indexing_would(
         with pytest.raises(WordriftError) as real:
             quick_build(corpus, out, **options)
         assert str(dry.value) == str(real.value)
+    with writing(own_index.path), pytest.raises(StoreError, match="Another wordrift"):
+        wordrift.dry_run(FEW, own_index.path, append=True, progress=False)
     dry = wordrift.dry_run([*FEW, FEW[0] | {"id": "new"}], own_index.path, append=True, progress=False)
     assert (dry.plan.documents, dry.info.documents) == (1, 4) and sorted(os.walk(own_index.path)) == before

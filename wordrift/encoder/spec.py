@@ -56,8 +56,11 @@ class Model:
         if not set(_SIZES) <= config.keys():
             from transformers import AutoConfig
 
-            known = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
-            config = {name: getattr(known, name) for name in _SIZES}
+            try:
+                known = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+                config = {name: getattr(known, name) for name in _SIZES}
+            except (ValueError, AttributeError) as error:
+                raise ModelError(f"{self.name} could not be loaded: {error}") from None
         inner = config.get("intermediate_size", 4 * config["hidden_size"])
         return {name: config[name] for name in _SIZES} | {"intermediate_size": inner}
 

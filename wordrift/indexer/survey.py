@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wordrift.corpus.stream import Sources
-from wordrift.errors import StoreError
 from wordrift.indexer.build import GPU_SHARD_WORDS, check_disk, check_may_add, no_words, prepare
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
@@ -16,7 +15,7 @@ from wordrift.indexer.shard import survey_shard
 from wordrift.indexer.spool import open_spool
 from wordrift.store.manifest import FORMAT, Manifest
 from wordrift.store.snapshot import Snapshot
-from wordrift.store.writing.transaction import Writer, check_destination
+from wordrift.store.writing.transaction import nearest_existing, rehearsing
 
 
 @contextmanager
@@ -27,17 +26,13 @@ def survey(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, open_pool(request.scheduler) as pool:
         folder = Path(name)
         destination = Path(out).expanduser().absolute() if out else folder / "unused"
-        check_destination(destination, create=True)
-        existing = next(path for path in (destination, *destination.parents) if path.exists())
-        if not existing.is_dir() or not os.access(existing, os.W_OK):
-            raise StoreError(f"{existing} is not a folder that can be written. Choose another --out.")
-        writer = Writer(destination)  # only read, so no lock is taken
+        writer = rehearsing(destination)
         check_may_add(writer, request)
         (folder / "segments").mkdir()
         with open_spool(folder, writer.annotated) as spool:
             work = prepare(sources, request, writer, spool, pool, observer, Outcome(), weights=False)
             if out:
-                check_disk(existing, work)
+                check_disk(nearest_existing(destination), work)
             shards = spool.shards(spool.ledger.incoming(), GPU_SHARD_WORDS)
             runs = tuple(survey_shard(work.spec, work.settings, shard, folder / "segments") for shard, _ in shards)
         snapshot = Snapshot(folder, Manifest(FORMAT, "0", work.settings, {}, runs))

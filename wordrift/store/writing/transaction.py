@@ -1,6 +1,7 @@
 """The one writer of an index: its lock, its journal of finished work, and its commit."""
 
 import errno
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -197,15 +198,12 @@ class Writer:
 @contextmanager
 def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
     """Hold the index's lock. A folder that this call created is removed if nothing came of it."""
-    check_destination(folder, create=create)
+    _check_destination(folder, create=create)
     is_new, is_fruitless = not folder.exists(), False
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / _LOCK, timeout=0):
-            _refuse_links(folder)
-            writer = Writer(folder)
-            if writer.manifest is None and writer.journal is None and any(writer.segment_folder.glob("*")):
-                raise StoreError(f"{folder} holds segments but its {MANIFEST} is missing, so it is left alone.")
+            writer = _sound_writer(folder)
             writer.sweep()
             try:
                 yield writer
@@ -217,7 +215,7 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
                     disk.remove(writer.segment_folder)
                     (folder / "tuning.safetensors").unlink(missing_ok=True)
     except filelock.Timeout:
-        raise StoreError(f"Another wordrift is writing to {folder}. Wait for it to end; reading is fine.") from None
+        raise _busy(folder) from None
     except OSError as error:
         advice = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
         raise StoreError(f"Writing {folder} failed: {error}. {advice} and rerun; finished work is kept.") from error
@@ -229,7 +227,37 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Writer]:
                     folder.rmdir()
 
 
-def check_destination(folder: Path, *, create: bool) -> None:
+def rehearsing(folder: Path) -> Writer:
+    """A writer that is only to be read, if `writing` would create or open this folder now."""
+    _check_destination(folder, create=True)
+    if not (nearest := nearest_existing(folder)).is_dir() or not os.access(nearest, os.W_OK):
+        raise StoreError(f"{nearest} is not a folder that can be written. Choose another --out.")
+    if (folder / _LOCK).exists() and os.name != "nt":  # there the trial would delete a killed writer's mark
+        try:
+            with filelock.FileLock(folder / _LOCK, timeout=0):
+                pass
+        except filelock.Timeout:
+            raise _busy(folder) from None
+    return _sound_writer(folder)
+
+
+def nearest_existing(folder: Path) -> Path:
+    return next(path for path in (folder, *folder.parents) if path.exists())
+
+
+def _busy(folder: Path) -> StoreError:
+    return StoreError(f"Another wordrift is writing to {folder}. Wait for it to end; reading is fine.")
+
+
+def _sound_writer(folder: Path) -> Writer:
+    _refuse_links(folder)
+    writer = Writer(folder)
+    if writer.manifest is None and writer.journal is None and any(writer.segment_folder.glob("*")):
+        raise StoreError(f"{folder} holds segments but its {MANIFEST} is missing, so it is left alone.")
+    return writer
+
+
+def _check_destination(folder: Path, *, create: bool) -> None:
     """It must be a sound index or, if one may be created, a place that holds nothing else."""
     if not (create and _is_vacant_or_unfinished(folder)):
         if create and not (folder / MANIFEST).exists():
