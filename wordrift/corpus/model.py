@@ -1,6 +1,7 @@
 """What every reader produces and the indexer consumes."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -61,8 +62,35 @@ class Token(NamedTuple):
     pos: str | None = None
 
 
-# Readers make plain tuples in a Token's order: the garbage collector does not have to track those.
-TokenFields = tuple[int, int, str | None, str | None]
+TokenFields = tuple[int, int, str | None, str | None]  # in a Token's order
+
+
+@dataclass(slots=True)
+class TokenColumns:
+    """Tokens in order, by column: a tuple for each would take a third of a reader's time."""
+
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    lemmas: list[str | None] = field(default_factory=list)
+    tags: list[str | None] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, tokens: Iterable[TokenFields]) -> "TokenColumns":
+        return cls(*map(list, zip(*tokens, strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[TokenFields]:
+        return zip(self.starts, self.ends, self.lemmas, self.tags, strict=True)
+
+    def within(self, start: int, end: int) -> "TokenColumns":
+        """Those that begin in a stretch of the text, by offsets into that stretch."""
+        rows = slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
+        starts, ends = self.starts[rows], self.ends[rows]
+        if start or (ends and ends[-1] > end):
+            starts, ends = [first - start for first in starts], [(last if last < end else end) - start for last in ends]
+        return TokenColumns(starts, ends, self.lemmas[rows], self.tags[rows])
 
 
 @dataclass(slots=True)
@@ -76,9 +104,13 @@ class Document:
     source: str = ""  # file and line, for messages
     offset: int = 0
     sentences: list[Span] | None = None  # where the source gives its own bounds
-    tokens: list[TokenFields] | None = None  # where the source gives its own words: only these are indexed
+    tokens: TokenColumns | None = None  # where the source gives its own words: only these are indexed
     origin: Origin | None = None
     former_id: str | None = None  # under which a format 1 index holds this text, perhaps read in another way
+
+    def __post_init__(self) -> None:
+        if self.tokens is not None and not isinstance(self.tokens, TokenColumns):  # a user's list of `Token`s
+            self.tokens = TokenColumns.of(self.tokens)
 
 
 class Skipped(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 
-from wordrift.corpus.model import PART_CHARACTERS, Date, Document
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document, TokenColumns
 
 # Best first. Each matches up to the last such place: a paragraph, a sentence, a line, a word.
 _BREAKS = [
@@ -66,15 +66,15 @@ def divide(document: Document) -> Iterator[Document]:
 
 
 def _part_end(document: Document, start: int) -> int:
-    text, sentences, tokens = document.text, document.sentences or [], document.tokens or []
+    text, sentences, tokens = document.text, document.sentences or [], document.tokens or TokenColumns()
     if len(text) - start <= PART_CHARACTERS:
         return len(text)
     last = bisect_right(sentences, start + PART_CHARACTERS, key=_START) - 1
     if last >= 0 and sentences[last][0] > start:
         return sentences[last][0]
     end = cut_point(text, start, len(text), PART_CHARACTERS)
-    last = bisect_left(tokens, end, key=_START) - 1
-    first, stop = tokens[last][:2] if last >= 0 else (start, start)
+    last = bisect_left(tokens.starts, end) - 1
+    first, stop = (tokens.starts[last], tokens.ends[last]) if last >= 0 else (start, start)
     return first if start < first < end < stop else end
 
 
@@ -84,9 +84,7 @@ def _slice(document: Document, start: int, end: int) -> Document:
         within = sentences[bisect_right(sentences, start, key=_END) : bisect_left(sentences, end, key=_START)]
         sentences = [(max(first, start) - start, min(last, end) - start) for first, last in within]
     if tokens is not None:
-        tokens = tokens[bisect_left(tokens, start, key=_START) : bisect_left(tokens, end, key=_START)]
-        if start or (tokens and _END(tokens[-1]) > end):
-            tokens = [(first - start, min(last, end) - start, lemma, pos) for first, last, lemma, pos in tokens]
+        tokens = tokens.within(start, end)
     text = document.text[start:end]
     return replace(document, text=text, offset=document.offset + start, sentences=sentences, tokens=tokens)
 

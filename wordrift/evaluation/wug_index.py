@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from wordrift.corpus.formats.wug import Use
-from wordrift.corpus.model import Date, Document, TokenFields
+from wordrift.corpus.model import Date, Document, TokenColumns
 from wordrift.corpus.text.words import word_spans
 
 
@@ -39,6 +39,6 @@ def documents(uses: Sequence[Use], language: str) -> Iterator[Document]:
         if start < end:
             spans.append((start, end))
         date = Date.years(ordinals[use.grouping], ordinals[use.grouping])._replace(precision="label")
-        tokens: list[TokenFields] = [(*span, None, None) for span in sorted(spans)]
+        tokens = TokenColumns.of((*span, None, None) for span in sorted(spans))
         metadata = {"period": use.grouping}
         yield Document(document_id(use), date, use.context, metadata, sentences=[(left, right)], tokens=tokens)

@@ -29,7 +29,7 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]+\n")
 def split(document: Document, language: str = "en") -> list[Sentence]:
     """The sentences that hold at least one word, in order."""
     if document.tokens is not None:
-        return _with_given_words(document.text, document.sentences, document.tokens, language)
+        return _with_given_words(document.text, document.sentences, list(document.tokens), language)
     running = without_markup(document.text)
     has_markup = running.text is not document.text
     readable = settle_joints(running.text)

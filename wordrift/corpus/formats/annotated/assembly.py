@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, compress, groupby, pairwise, repeat
-from operator import add, itemgetter
+from itertools import compress, groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from wordrift.corpus.dates.external import Dater
@@ -11,7 +11,7 @@ from wordrift.corpus.files import CorpusFile
 from wordrift.corpus.formats.tabular import columns
 from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
-from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skip, Skipped, Span, Token, TokenFields
+from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skip, Skipped, Span, Token, TokenColumns
 from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.parts import content_id, divide
 from wordrift.corpus.text.words import word_spans
@@ -50,7 +50,7 @@ class Tagged(NamedTuple):
     spaces: Sequence[str] | None  # None for one space each
     lemmas: Iterable[str | None]
     tags: Iterable[str | None]
-    ends: Sequence[int] | None = None  # how many tokens there are up to the end of each sentence or paragraph
+    ends: list[int] | None = None  # how many tokens there are up to the end of each sentence or paragraph
 
 
 # Whether the content is whole sentences comes last.
@@ -64,7 +64,7 @@ class Part(NamedTuple):
     offset: int
     text: str
     sentences: list[Span] | None
-    tokens: list[TokenFields] | None
+    tokens: TokenColumns | None
 
 
 def heading(
@@ -108,22 +108,21 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
     offset = length = 0
     pieces: list[str] = []
     bounds: list[Span] = []
-    tokens: list[TokenFields] = []
+    tokens = TokenColumns()
     untagged: list[Span] = []
     has_sentences = has_tokens = False
 
     def so_far() -> Document:
-        text = "".join(pieces)
+        text, words = "".join(pieces), tokens
         if has_tokens and untagged:
-            for start, end in untagged:
-                tokens.extend(Token(start + left, start + right) for left, right in word_spans(text[start:end]))
-            tokens.sort(key=itemgetter(0))
+            bare = (Token(start + a, start + b) for start, end in untagged for a, b in word_spans(text[start:end]))
+            words = TokenColumns.of(sorted([*tokens, *bare], key=itemgetter(0)))
         return replace(
             blank,
             text=text,
             offset=offset,
             sentences=bounds if has_sentences else None,
-            tokens=tokens if has_tokens else None,
+            tokens=words if has_tokens else None,
         )
 
     for _, content, is_sentence in runs:
@@ -139,21 +138,27 @@ def _assemble(blank: Document, runs: Iterable[Run]) -> Iterator[Document]:
         if length > PART_CHARACTERS:
             *full, rest = divide(so_far())
             yield from full
-            offset, length, pieces, tokens = rest.offset, len(rest.text), [rest.text], rest.tokens or []
+            offset, length, pieces, tokens = rest.offset, len(rest.text), [rest.text], rest.tokens or TokenColumns()
             bounds, untagged = rest.sentences or [(0, length)], [] if has_tokens else [(0, length)]
     if length:
         yield so_far()
 
 
-def _spell_out(run: Tagged, start: int, tokens: list[TokenFields], bounds: list[Span]) -> str:
+def _spell_out(run: Tagged, start: int, tokens: TokenColumns, bounds: list[Span]) -> str:
     """The run's text. Its words join `tokens` and its sentences `bounds`, with no loop in Python."""
+    import numpy as np
+
     forms = run.forms
-    lengths = list(map(len, forms))
-    steps = map(add, lengths, repeat(1) if run.spaces is None else map(len, run.spaces))
-    starts = list(accumulate(steps, initial=start))
-    bounds += pairwise([start, *map(starts.__getitem__, run.ends or [len(forms)])])
-    fields = zip(starts, map(add, starts, lengths), run.lemmas, run.tags, strict=False)
-    tokens.extend(compress(fields, map(_IS_WORD.__getitem__, forms)))
+    lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+    spaces = 1 if run.spaces is None else np.fromiter(map(len, run.spaces), np.int64, len(forms))
+    starts = np.append(start, lengths + spaces).cumsum()
+    bounds += pairwise([start, *starts[run.ends or [len(forms)]].tolist()])
+    is_word = bytes(map(_IS_WORD.__getitem__, forms))
+    words = np.frombuffer(is_word, bool).nonzero()[0]
+    tokens.starts += starts[words].tolist()
+    tokens.ends += (starts[words] + lengths[words]).tolist()
+    tokens.lemmas += compress(run.lemmas, is_word)
+    tokens.tags += compress(run.tags, is_word)
     if run.spaces is None:
         return " ".join([*forms, ""])
     pieces = [""] * (2 * len(forms))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 from operator import itemgetter
 
 from wordrift.corpus.formats.annotated.assembly import Tagged
@@ -110,9 +110,9 @@ class Tokens:
         size = ends[-1]
         forms, self._forms = self._forms[:size], self._forms[size:]
         annotations, self._annotations = self._annotations[:size], self._annotations[size:]
-        spaces = [annotation[2] for annotation in annotations]
-        for place in [place for place in range(1, size) if annotations[place][3]]:
-            spaces[place - 1] = ""
+        spaces = list(map(itemgetter(2), annotations))
+        for place in compress(count(), map(itemgetter(3), annotations[1:])):
+            spaces[place] = ""
         for end, ending in self._endings.items():
             spaces[end - 1] = ending
         self._endings = {}
