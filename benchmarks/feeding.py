@@ -19,6 +19,7 @@ from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import ENGLISH_MODEL, resolve
 from wordrift.encoder.workers import Worker
 from wordrift.indexer import shard
+from wordrift.indexer.spool import open_spool
 from wordrift.store.manifest import Settings
 from wordrift.store.segment import Segment
 from wordrift.store.writing.runs import write_segment
@@ -52,16 +53,23 @@ def timed(action):
 
 
 def main():
-    documents = [msgspec.msgpack.encode(document) for document in read(addresses(), ReadOptions(), print)]
+    texts = list(addresses())
     with tempfile.TemporaryDirectory() as scratch, closing(Worker()) as worker:
         folder = Path(scratch)
-        runs, *working = worker.run(write_runs, [documents[first::5] for first in range(5)] * 4, folder)
+        with open_spool(folder) as spool:
+            spool.fill(read(texts[:1], ReadOptions(), print))  # imports the libraries
+            _, *reading = timed(lambda: spool.fill(read(texts, ReadOptions(), print)))
+        documents = [msgspec.msgpack.encode(document) for document in read(texts, ReadOptions(), print)]
+        worker.run(write_runs, [documents[:1]], folder)
+        runs, *working = worker.run(write_runs, [documents[first::5] for first in range(5)], folder)
         sources = [Segment(folder / run.name, run, SETTINGS) for run in runs]
-        write_segment(folder, sources[:1], SETTINGS)  # imports the libraries
-        segment, *merging = timed(lambda: write_segment(folder, sources, SETTINGS))
+        write_segment(folder, sources[:1], SETTINGS)
+        segment, *merging = timed(lambda: write_segment(folder, sources * 4, SETTINGS))  # a full segment
     header("process", "words/s", "words a second of processor time")
-    for name, times in (("a worker", working), ("the driver", merging)):
-        row(name, *(f"{segment.rows / took:,.0f}" for took in times))
+    words = sum(run.rows for run in runs)
+    row("a worker", *(f"{words / took:,.0f}" for took in working))
+    row("the driver, reading", *(f"{words / took:,.0f}" for took in reading))
+    row("the driver, merging", *(f"{segment.rows / took:,.0f}" for took in merging))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """The jobs that workers run: documents in, a sorted run on disk out."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, count
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -110,8 +111,8 @@ def tabulate(
 ) -> Tables:
     """Unsorted rows, with a usage for each span in order."""
     parts = [
-        (d.id, digest(d.id), d.offset, part_digest(d), *d.date, list(d.metadata.items()), count)
-        for d, count in zip(documents, counts, strict=True)
+        (d.id, digest(d.id), d.offset, part_digest(d), *d.date, list(d.metadata.items()), words)
+        for d, words in zip(documents, counts, strict=True)
     ]
     sentences = list(chain.from_iterable(groups))
     sizes = np.fromiter((len(sentence.spans) for sentence in sentences), np.int64)
@@ -123,8 +124,9 @@ def tabulate(
             written += [text[start:end] for start, end in sentence.spans]
         else:
             pairs = zip(sentence.spans, sentence.tokens, strict=True)
-            written += [(text[a:b], word_key(lemma or ""), pos or "") for (a, b), (_, _, lemma, pos) in pairs]
-    numbers = {form: number for number, form in enumerate(dict.fromkeys(written))}
+            written += [(text[a:b], _lemma_key(lemma), pos or "") for (a, b), (_, _, lemma, pos) in pairs]
+    numbers: defaultdict[str | tuple[str, str, str], int] = defaultdict(count().__next__)
+    form_numbers = np.fromiter(map(numbers.__getitem__, written), np.uint32, len(written))
     forms = [(form, "", "") if isinstance(form, str) else form for form in numbers]
     sentence_columns = [
         np.repeat(np.arange(len(groups)), [len(group) for group in groups]),
@@ -136,8 +138,8 @@ def tabulate(
     ]
     usage_columns = [
         np.repeat(np.arange(len(sentences)), sizes),
-        np.array([start for sentence in sentences for start, _ in sentence.spans], np.uint32),
-        np.fromiter(map(numbers.__getitem__, written), np.uint32),
+        np.fromiter(map(itemgetter(0), chain.from_iterable(s.spans for s in sentences)), np.uint32, len(written)),
+        form_numbers,
     ]
     return Tables(
         _from_rows(parts, PARTS),
@@ -145,6 +147,11 @@ def tabulate(
         _from_rows([(word_key(form[0]), *form) for form in forms], FORMS),
         pa.table(usage_columns, schema=USAGES),
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def _lemma_key(lemma: str | None) -> str:
+    return word_key(lemma or "")
 
 
 def _from_rows(rows: Sequence[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
