@@ -1,9 +1,12 @@
 """Collocates, trends and concordances through the three interfaces, beside DuckDB doing the same.
 
-python benchmarks/everyday.py INDEX... [--cpu] [--repeats 3]     `scale.py FOLDER --fill N` makes a synthetic index.
+python benchmarks/everyday.py INDEX TABLES [--only collocates,trends] [--cpu] [--repeats 3]
 
-DuckDB gets every help: a warm connection, and tables in memory with each word's place and each decade's counts.
-Making those is timed as its first use. For trends it only counts, and for the vectors' questions it has nothing.
+`scale.py FOLDER --fill N` makes a synthetic index. TABLES is a DuckDB file, which is made if it is missing.
+
+DuckDB gets every help: tables with each word's place and each decade's counts. It is timed warm, to stand beside Python
+and HTTP, and as a new Python process, to stand beside the command line. For trends it only counts and tests nothing.
+For the questions about vectors it has no counterpart.
 """
 
 import argparse
@@ -11,10 +14,12 @@ import http.client
 import os
 import resource
 import statistics
+import sys
 import tempfile
 import time
 from contextlib import closing
 from functools import partial
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -88,7 +93,7 @@ def prepare(database, path):
             f"{'INSERT INTO words' if number else 'CREATE TABLE words AS'} {SEGMENT.format(number=number)}"
         )
     texts = every("SELECT ({number}::BIGINT << 32) + rowid AS sentence, text FROM s{number}.sentences")
-    database.execute(f"CREATE VIEW texts AS {texts}")
+    database.execute(f"CREATE TABLE texts AS {texts}")
     database.execute("CREATE TABLE counts AS SELECT word, decade, count(*) AS n FROM words GROUP BY ALL")
     database.execute("CREATE TABLE lengths AS SELECT document, day, count(*) AS length FROM words GROUP BY ALL")
 
@@ -100,72 +105,77 @@ def fetch(connection, name, parameters):
     assert response.status == 200, body
 
 
-def report(path, clock, repeats):
-    index, database = wordrift.open(path), duckdb.connect()
-    database.execute("SET enable_progress_bar = false")
+def report(path, tables, chosen, clock, repeats):
+    index, once, often = wordrift.open(path), partial(timed, clock, 1), partial(timed, clock, repeats)
     vocabulary, rows = index.scope().vocabulary, index.scope().snapshot.rows
-    words = [vocabulary.words[np.abs(vocabulary.counts - count).argmin()] for count in (400, rows // 2000, rows)]
-    print(f"\n{rows:,} occurrences. Milliseconds for", " / ".join(f"{w} ({vocabulary.count(w):,})" for w in words))
-    header("question", "command line", "Python", "HTTP", "DuckDB", "DuckDB over Python")
-    once, often = partial(timed, clock, 1), partial(timed, clock, repeats)
+    words = [vocabulary.words[np.abs(vocabulary.counts - size).argmin()] for size in (400, rows // 2000, rows)]
+    print(f"{rows:,} occurrences. Milliseconds for", " / ".join(f"{w} ({vocabulary.count(w):,})" for w in words))
+    print(f"First use, which puts the words in reading order: {ms(once(lambda: index.collocates(words[0])))}")
+    database = duckdb.connect(tables, read_only=True)
+    database.execute("SET enable_progress_bar = false")
 
-    def show(title, *columns):
-        ratios = [f"{theirs / ours:,.1f}" for ours, theirs in zip(columns[1], columns[3], strict=False)]
-        row(title, *(" / ".join(map(ms, column)) for column in columns), " / ".join(ratios))
+    def in_duckdb(query, word):
+        parameters = {"word": word} if word else {}
+        database.execute(query, parameters).fetchall()
+        script = f"import duckdb; duckdb.connect({str(tables)!r}, True).execute({query!r}, {parameters!r}).fetchall()"
+        process = once(partial(quietly, sys.executable, "-c", script))
+        return process, often(lambda: database.execute(query, parameters).fetchall())
 
-    def in_sql(query, *word):
-        return database.execute(query, dict(zip(["word"], word, strict=False))).fetchall()
+    def in_wordrift(port, name, word, options):
+        """Over HTTP it is always the time on the clock."""
 
-    show("first use", [], [once(lambda: index.collocates(words[0]))], [], [once(partial(prepare, database, path))])
-    index.trends(limit=0)  # the words' mean vectors, which clusters' labels share
-    seeds = iter(range(1, 100))  # a new seed is a new question to the cache
+        def command():
+            pairs = options().items()
+            flags = (f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in pairs)
+            quietly(WORDRIFT, name, path, *given, *flags, "--format=json")
+
+        def over_http():
+            named = {"query" if name == "substitutes" else "word": word} if word else {}
+            with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+                fetch(connection, name, options() | named)
+
+        given = [word] if word else []
+        getattr(index, name)(*given, **options())
+        over_http()
+        in_python = often(lambda: getattr(index, name)(*given, **options()))
+        return once(command), in_python, timed(time.perf_counter, repeats, over_http)
+
+    seeds = count()  # a new seed is a new question to the cache
     cases = [
-        ("collocates", "collocates", "word", {}, COLLOCATES),
-        ("usages, by left neighbour", "usages", "word", {"sort": "left", "context": 1, "limit": 100}, SORTED),
-        ("frequency", "frequency", "word", {}, FREQUENCY),
-        ("substitutes --over-time", "substitutes", "query", {"over_time": True}, None),
-        ("substitutes --versus", "substitutes", "query", {"versus": words[1]}, None),
-        *[("frequency --pos", "frequency", "word", {"pos": "NOUN"}, None)] * has_tags(index.scope().snapshot),
+        ("collocates", dict, COLLOCATES),
+        ("usages --sort left --context 1", lambda: {"sort": "left", "context": 1, "limit": 100}, SORTED),
+        ("frequency", dict, FREQUENCY),
+        *[("frequency --pos", lambda: {"pos": "NOUN"}, None)] * has_tags(index.scope().snapshot),
+        ("substitutes --over-time", lambda: {"over_time": True}, None),
+        ("substitutes --versus", lambda: {"versus": words[1]}, None),
+        ("trends", lambda: {"limit": 100, "seed": next(seeds)}, TRENDS),
+        ("trends asked again", lambda: {"limit": 100}, None),
     ]
+    header("question", "command line", "Python", "HTTP", "DuckDB, new process", "DuckDB, warm")
     with served(path) as port:
-
-        def measure(name, parameter, word, options, measured=often):
-            """Over HTTP it is always the time on the clock."""
-
-            def command(own):
-                flags = (f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in own.items())
-                quietly(WORDRIFT, name, path, *given, *flags, "--format=json")
-
-            def over_http(own):
-                with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-                    fetch(connection, name, own | ({parameter: word} if word else {}))
-
-            given = [word] if word else []
-            getattr(index, name)(*given, **options())
-            over_http(options())
-            return (
-                once(lambda: command(options())),
-                measured(lambda: getattr(index, name)(*given, **options())),
-                timed(time.perf_counter, measured.args[1], lambda: over_http(options())),
-            )
-
-        for title, name, parameter, options, query in cases:
-            ours = zip(*(measure(name, parameter, word, options.copy) for word in words), strict=True)
-            show(title, *ours, [often(partial(in_sql, query, word)) for word in words] if query else [])
-        counting = [often(partial(in_sql, TRENDS))]
-        show("trends", *zip(measure("trends", None, None, lambda: {"limit": 100, "seed": next(seeds)}, once)), counting)
-        show("trends, again", *zip(measure("trends", None, None, lambda: {"limit": 100})), counting)
+        for title, options, query in cases:
+            if (name := title.split()[0]) in chosen:
+                subjects = [None] if name == "trends" else words
+                ours = zip(*(in_wordrift(port, name, word, options) for word in subjects), strict=True)
+                theirs = zip(*(in_duckdb(query, word) for word in subjects), strict=True) if query else [[], []]
+                row(title, *(" / ".join(map(ms, column)) for column in (*ours, *theirs)))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("indexes", nargs="+", type=Path)
+    parser.add_argument("index", type=Path)
+    parser.add_argument("tables", type=Path)
+    parser.add_argument("--only", default="collocates,usages,frequency,substitutes,trends")
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine; HTTP stays on the clock")
     parser.add_argument("--repeats", type=int, default=3)
     asked = parser.parse_args()
-    for path in asked.indexes:
-        with tempfile.TemporaryDirectory() as os.environ["WORDRIFT_CACHE"]:
-            report(path, cpu_seconds if asked.cpu else time.perf_counter, asked.repeats)
+    clock = cpu_seconds if asked.cpu else time.perf_counter
+    if not asked.tables.exists():
+        with duckdb.connect(asked.tables) as database:
+            database.execute("SET enable_progress_bar = false")
+            print(f"DuckDB made its tables in {ms(timed(clock, 1, partial(prepare, database, asked.index)))} ms.")
+    with tempfile.TemporaryDirectory() as os.environ["WORDRIFT_CACHE"]:
+        report(asked.index, asked.tables, asked.only.split(","), clock, asked.repeats)
 
 
 if __name__ == "__main__":
