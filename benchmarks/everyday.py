@@ -5,8 +5,8 @@ python benchmarks/everyday.py INDEX TABLES [--only collocates,trends] [--cpu] [-
 `scale.py FOLDER --fill N` makes a synthetic index. TABLES is a DuckDB file, which is made if it is missing.
 
 DuckDB gets every help: tables with each word's place and each decade's counts. It is timed warm, to stand beside Python
-and HTTP, and as a new Python process, to stand beside the command line. For trends it only counts and tests nothing.
-For the questions about vectors it has no counterpart.
+and HTTP, and as a new Python process, to stand beside the command line. For trends it does a simpler test by document,
+and names no forerunners. For the questions about vectors it has no counterpart.
 """
 
 import argparse
@@ -58,9 +58,20 @@ JOIN texts USING (sentence) ORDER BY name
 """
 FREQUENCY = f"SELECT decade, count(*) FROM words WHERE word = {NODE} GROUP BY decade"
 TRENDS = """
-SELECT word, sum(n), count(*), sum(n * n), sum(n * length), min(day), max(day)
-FROM (SELECT word, document, count(*) AS n FROM words GROUP BY ALL) JOIN lengths USING (document)
-GROUP BY word HAVING sum(n) >= 5
+WITH corpus AS (SELECT sum(length) AS size, sum(length * length) AS squares FROM lengths),
+scatter AS (
+    SELECT word, sum(n) AS total, count(*) AS documents, sum(n * n) AS own, sum(n * length) AS mixed,
+           min(day) AS first, max(day) AS last
+    FROM (SELECT word, document, count(*) AS n FROM words GROUP BY ALL) JOIN lengths USING (document)
+    GROUP BY word HAVING total >= 5),
+cuts AS (SELECT decade, sum(sum(n)) OVER (ORDER BY decade DESC) / sum(sum(n)) OVER () AS share FROM counts GROUP BY 1),
+tested AS (
+    SELECT word, decade, documents, first, last, total, total / size AS rate, abs(later - share * total)
+           / sqrt(share * (1 - share) * (own - 2 * rate * mixed + rate * rate * squares)) AS z
+    FROM (SELECT word, decade, sum(n) OVER (PARTITION BY word ORDER BY decade DESC) AS later FROM counts)
+    JOIN scatter USING (word) JOIN cuts USING (decade), corpus WHERE share < 1)
+SELECT name, documents, first, last, total, max(z) AS best, arg_max(decade, z)
+FROM tested JOIN names ON id = word GROUP BY ALL ORDER BY best DESC LIMIT 100
 """
 
 

@@ -1,17 +1,16 @@
 """For every word, the division of the corpus across which its rate differs most, and how sure a difference is."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.errors import TooFewUsagesError
-from wordrift.query.lexis.counts import period_tallies
+from wordrift.query.lexis.counts import PeriodSums, period_tallies
 from wordrift.query.scope import Scope
 from wordrift.stats import keyness
 from wordrift.stats.evidence import false_discovery_rates
-from wordrift.store.reading.running_text import RunningText, Tally
+from wordrift.store.reading.running_text import RunningText
 
 _SURE = 0.01  # the p of one cut
 
@@ -30,8 +29,9 @@ class Differences(NamedTuple):
 
 
 def differences(scope: Scope, text: RunningText, period: str | None, min_count: int) -> Differences:
-    contrasts, tallies, size = _contrasts(scope, period), period_tallies(scope, text), len(text.names)
-    totals = summed(tallies, size)
+    contrasts, size = _contrasts(scope, period), len(text.names)
+    sums = PeriodSums(period_tallies(scope, text), size)
+    totals = sums.totals
     tested = np.flatnonzero(totals >= min_count)
     if (listed := scope.snapshot.settings.words) is not None:  # only these are counted in full
         tested = tested[np.array([text.names[entry].lower() in listed for entry in tested.tolist()], bool)]
@@ -50,7 +50,7 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
         is_after = _is_after(scope, contrast)
         by_unit = scope.unit not in (None, "document")
         scatter, sides = _by_unit(scope, text, totals, is_after) if by_unit else (by_document, is_after[parts])
-        counts = summed(tallies[contrast], size)[tested]
+        counts = sums.within(contrast)[tested]
         logs = keyness.log_p(scatter, tested, counts, sides)
         log_p = np.minimum(log_p, logs)
         strength = -np.exp(logs)
@@ -63,13 +63,6 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
     q = np.full(size, np.nan)
     q[tested] = false_discovery_rates((np.exp(log_p) * len(contrasts)).clip(1e-300, 1))
     return Differences(contrasts, best, totals - after, after, q, by_document.documents, parts[first], parts[last])
-
-
-def summed(tallies: Sequence[Tally], size: int) -> Array:
-    counts = np.zeros(size, np.int64)
-    for tally in tallies:
-        np.add.at(counts, tally.entries, tally.counts)
-    return counts
 
 
 def _contrasts(scope: Scope, period: str | None) -> list[slice]:

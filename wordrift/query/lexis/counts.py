@@ -15,6 +15,30 @@ from wordrift.store.reading.running_text import Counted, RunningText, Tally, kee
 from wordrift.store.reading.usages import Usages
 
 
+class PeriodSums:
+    """Each entry's count in one period, or from one on. Asking in the order of time reads each tally once."""
+
+    def __init__(self, tallies: list[Tally], size: int) -> None:
+        self._tallies = tallies
+        self.totals = np.zeros(size, np.int64)
+        for tally in tallies:
+            self.totals[tally.entries] += tally.counts
+        self._start, self._remaining = 0, self.totals.copy()
+
+    def within(self, periods: slice) -> Array:
+        """The array is good until the next call."""
+        if periods.stop is not None:
+            counts, tally = np.zeros_like(self.totals), self._tallies[periods.start]
+            counts[tally.entries] = tally.counts
+            return counts
+        if periods.start < self._start:
+            self._start, self._remaining = 0, self.totals.copy()
+        for tally in self._tallies[self._start : periods.start]:
+            self._remaining[tally.entries] -= tally.counts
+        self._start = periods.start
+        return self._remaining
+
+
 def text_of(scope: Scope) -> RunningText:
     """Words, lemmas or written forms, without those that `exclude`, `pos` or `exclude_names` leave out."""
     snapshot, counted = scope.snapshot, _counted(scope)
