@@ -184,6 +184,8 @@ def test_an_absent_variant_is_named(typed):
     assert typed.usages("tide,zzzq").notes == ['"zzzq" is not in the index.']
     with pytest.raises(UnknownWordError):
         typed.usages("zzz*")
+    with pytest.raises(QueryError, match=r'write "tid\*"'):
+        typed.usages("tid.*")
 
 
 def test_a_lemma_means_the_same_without_its_plural(typed):

@@ -43,6 +43,8 @@ def variants(query: str, language: str, is_known: Callable[[str], bool]) -> dict
 def _wordings(variant: str, language: str, is_known: Callable[[str], bool]) -> list[Wording]:
     if quoted := _QUOTED.fullmatch(variant):
         variant = quoted[1].strip()
+    if ".*" in variant and not is_known(variant):
+        raise QueryError(f'A query is not a regular expression. For any letters, write "{variant.replace(".*", "*")}".')
     lettered = variant.replace(WILDCARD, "x") if any(map(str.isalnum, variant)) else variant
     # A format 1 index has "#tide" and "tide.example.org" as their plain words.
     divisions = [word_spans(lettered, language), plain_word_spans(lettered, language)]
