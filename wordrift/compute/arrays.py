@@ -43,6 +43,14 @@ def next_at_least(values: Array, wanted: Array) -> Ints:
     return places
 
 
+def lowest(values: Array, count: int | None) -> Ints:
+    """The places of at least the `count` lowest values and of all that tie with them, in order. None means all."""
+    if count is None or count >= len(values):
+        return np.argsort(values, kind="stable")
+    places = np.flatnonzero(values <= np.partition(values, count)[count])
+    return places[np.argsort(values[places], kind="stable")]
+
+
 def rank_in_group(groups: Array) -> Ints:
     """How many earlier items share each item's group: [7, 3, 7, 7] -> [0, 0, 1, 2]"""
     order = np.argsort(groups, kind="stable")

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wordrift.compute.arrays import Array, Floats, spread
+from wordrift.compute.arrays import Array, Floats, lowest, spread
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.flags import flags
@@ -139,8 +139,7 @@ def _first(scope: Scope, hits: UsageRanges, sort: Sort, count: int | None) -> Us
         keys = scramble(spread(hits.starts[:, 0], hits.sizes).astype(np.uint64), scope.seed)
     else:
         keys = _neighbour_keys(scope, hits, right=sort == "right")
-    is_all = count is None or count >= len(keys)
-    places = np.arange(len(keys)) if is_all else np.flatnonzero(keys <= np.partition(keys, count or 0)[count or 0])
+    places = lowest(keys, count)
     usages = hits.at(places)
     by_date = usages.date_order()
     return usages[by_date[np.argsort(keys[places[by_date]], kind="stable")[:count]]]

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from wordrift.compute.arrays import lowest
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.clusters.clustering import word_model
 from wordrift.query.lexis.counts import period_tallies, text_of
@@ -79,7 +80,7 @@ def collocates(
             tally, there = tally.where(kept), there[kept]
         usages = np.sum([each.of(tally.entries) for each in group.everywhere], 0)
         scores = log_dice(tally.counts, group.hits.total, usages)
-        for place in np.argsort(-scores, kind="stable")[wanted].tolist():
+        for place in lowest(-scores, wanted.stop)[wanted].tolist():
             figures = round(float(scores[place]), 4), int(tally.counts[place]), int(usages[place])
             rows.append(Collocate(text.names[tally.entries[place]], group.period, *figures, group.cluster))
             if changes:

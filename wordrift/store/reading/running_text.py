@@ -107,19 +107,19 @@ class RunningText:
         sizes = np.diff(self.layout.part_bounds)[parts]
         firsts = np.flatnonzero(np.diff(groups[parts], prepend=-1))
         cuts = firsts[np.unique(starts_of(sizes)[firsts] // _BATCH, return_index=True)[1]]
-        bits = (len(self.names) + 1).bit_length()
         for first, stop in pairwise([*cuts.tolist(), len(parts)]):
             own = groups[parts[first:stop]]
+            bits = int(own[-1] - own[0]).bit_length()
             # Sorting takes half as long in 32 bits, which are enough unless documents are very short.
-            kind = np.uint32 if int(own[-1] - own[0] + 1) << bits <= 2**32 else np.uint64
-            keys = np.repeat((own - own[0]).astype(kind) << bits, sizes[first:stop])
-            keys |= np.concatenate(self._read(parts[first:stop]))
+            kind = np.uint32 if (len(self.names) + 2) << bits <= 2**32 else np.uint64
+            # In the order of entries, whoever sums by entry goes through memory once.
+            keys = np.concatenate(self._read(parts[first:stop]), dtype=kind) << bits
+            keys |= np.repeat((own - own[0]).astype(kind), sizes[first:stop])
             keys.sort()
-            starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
-            pairs = keys.take(starts[:-1])
-            entries = (pairs & (2**bits - 1)).astype(np.int64)
-            is_word = entries < len(self.names)
-            yield (pairs[is_word] >> bits).astype(np.int64) + own[0], entries[is_word], np.diff(starts)[is_word]
+            keys = keys[: keys.searchsorted(kind(len(self.names) << bits))]
+            starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+            pairs = keys.take(starts).astype(np.int64)
+            yield (pairs & (2**bits - 1)) + own[0], pairs >> bits, np.diff(starts, append=len(keys))
 
     def _read(self, parts: Array) -> list[Array]:
         """Their text, in as few pieces as can be."""
