@@ -129,6 +129,12 @@ def test_a_worker_takes_the_least_busy_card_and_an_exclusive_one_admits_one(mach
     assert verdict.choose(None) == "cuda:1"
 
 
+def test_a_few_sentences_do_not_wait_for_a_gpu(monkeypatch):
+    monkeypatch.setattr(verdict, "own_device", lambda: "cuda:1")
+    monkeypatch.setattr(jobs, "encoder_for", lambda spec: SimpleNamespace(vectors=lambda _: spec.device))
+    assert [jobs.embed(Spec("any"), [None] * count) for count in (1, 5000)] == ["cpu", "cuda:1"]
+
+
 def test_faiss_outlives_a_gpu_that_aborts(machine, monkeypatch):
     machine(V100)
     monkeypatch.setattr(vectors, "_GPU_PAIRS", 1)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from wordrift.encoder.encoder import Encoder
     from wordrift.stats.clusterers import Grouping
 
+_GPU_SENTENCES = 500  # a CPU is done with fewer before a GPU has passed its trial
+
 _loading = threading.Lock()
 _loaded: list["Encoder"] = []  # the latest
 
@@ -87,7 +89,9 @@ def describe_cpu(spec: Spec | None) -> Machine:
 
 def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
     """A vector for each span, in the space of the index that `spec` came from."""
-    return encoder_for(spec).vectors(sentences)
+    is_gpu_work = bool(verdict.held) or len(sentences) >= _GPU_SENTENCES
+    device = spec.device or (verdict.own_device() if is_gpu_work else "cpu")
+    return encoder_for(replace(spec, device=device)).vectors(sentences)
 
 
 def affinity_on_gpu(vectors: Floats) -> "Grouping":

@@ -1,5 +1,6 @@
 """Writing runs, which workers make, and segments, which merge them."""
 
+import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +17,7 @@ from wordrift.store.segment import DATABASE, RUN_VECTORS, TABLES, VECTORS, Segme
 from wordrift.store.writing.tables import PARTS, Arranged, Tables, arrange
 
 _BATCH_BYTES = 1 << 22
+_COPIERS = 4
 
 
 def write_run(parent: Path, tables: Tables, codes: Array, precision: str) -> SegmentEntry:
@@ -91,10 +93,11 @@ def _write_vectors(path: Path, sources: Sequence[Segment], order: Ints, settings
     width, sizes = settings.code_size, np.array([source.entry.rows for source in sources])
     owner_of_row, bases = np.repeat(np.arange(len(sources), dtype=np.int32), sizes), starts_of(sizes)
     step = _BATCH_BYTES // width
-    stretches, batch = np.empty((step, width), np.uint8), np.empty((step, width), np.uint8)
-    with path.open("wb") as file:
-        file.write(file_header(settings, len(order)))
-        for start in range(0, len(order), step):
+    path.write_bytes(header := file_header(settings, len(order)))
+
+    def write_share(starts: Ints) -> None:
+        stretches, batch = np.empty((step, width), np.uint8), np.empty((step, width), np.uint8)
+        for start in starts.tolist():
             rows = order[start : start + step]
             owners = owner_of_row.take(rows).astype(np.intp)
             firsts, lasts = bases[1:].copy(), bases[:-1] - 1
@@ -108,5 +111,13 @@ def _write_vectors(path: Path, sources: Sequence[Segment], order: Ints, settings
                     source.seek(sources[owner].code_offset + int(firsts[owner] - bases[owner]) * width)
                     source.readinto(stretches[places[owner] : places[owner + 1]].data)
             chosen = rows + (places[:-1] - firsts).take(owners)
-            # "raise" would copy through a buffer of its own.
-            file.write(stretches.take(chosen, axis=0, out=batch[: len(rows)], mode="clip").data)
+            with path.open("r+b") as file:
+                file.seek(len(header) + start * width)
+                # "raise" would copy through a buffer of its own.
+                file.write(stretches.take(chosen, axis=0, out=batch[: len(rows)], mode="clip").data)
+
+    # Copying is most of a merge, and a merge must keep up with a GPU. The threads move through the file together.
+    starts = np.arange(0, len(order), step)
+    count = max(1, min(_COPIERS, os.cpu_count() or 1, len(starts)))
+    with ThreadPoolExecutor(count) as threads:
+        list(threads.map(write_share, (starts[first::count] for first in range(count))))
