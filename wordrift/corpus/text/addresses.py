@@ -43,7 +43,7 @@ def _edits(text: str) -> Iterator[Edit]:
         start = max(searched, text.rfind(" ", searched, hint.start()))
         searched = space if (space := text.find(" ", hint.end())) >= 0 else len(text)
         for match in _pattern().finditer(text, start, searched):
-            yield *match.span(), _letters(match)
+            yield match.start(), match.end(), _letters(match)
 
 
 def _letters(match: "regex.Match[str]") -> str:

@@ -82,7 +82,7 @@ def normalise(text: str, spans: Sequence[Span] = (), *, variants: bool = True) -
     if has_plain_letters and "  " not in plain and not ("\n" in text and _BROKEN.search(text)):
         return plain, spans
     matches = _edit_pattern(has_plain_letters, variants).finditer(text)
-    rewrite = Rewrite(plain, [(*match.span(), _replacement(match, variants)) for match in matches])
+    rewrite = Rewrite(plain, [(match.start(), match.end(), _replacement(match, variants)) for match in matches])
     return rewrite.text, spans if rewrite.text is plain else rewrite.new_spans(spans)
 
 

@@ -35,6 +35,6 @@ def without_licence(book: Extract) -> Extract:
     """Several books may have been joined into one file."""
     header, *books = _START.split(book.text)
     texts = (_END.split(text, 1)[0] for text in books)
-    bare = (text[credits.end() :] if (credits := _CREDITS.match(text)) else text for text in texts)
+    bare = (text[thanks.end() :] if (thanks := _CREDITS.match(text)) else text for text in texts)
     facts = {name.lower(): value for name, value in _FACT.findall(header)} if len(books) == 1 else {}
     return Extract("\n\n".join(text.strip() for text in bare), book.metadata | facts)
