@@ -1,6 +1,11 @@
 """Errors that a user can act on. Every interface shows their message and no traceback."""
 
 
+def counted(number: float, noun: str) -> str:
+    """For messages: "1 usage", "1,200 usages"."""
+    return f"{number:,} {noun}{'s' * int(number != 1)}"
+
+
 class WordriftError(Exception):
     """The message names the cause and, where there is one, the option that fixes it."""
 

@@ -214,3 +214,28 @@ def test_edits_carry_over_to_an_index_made_by_another_encoder(own_index, quick_b
     shutil.copy(own_index.path / "edits.json", other.path)
     shares = {cluster.name: cluster.shares["1990s"] for cluster in other.clusters("plane").clusters}
     assert shares["aircraft"] > 0.9
+
+
+def test_a_phrase_is_excluded_apart_from_its_words(own_index):
+    def counts():
+        return [own_index.usages(query, limit=0).total for query in ("the plane", "the", "plane")]
+
+    phrase, other = own_index.usages("the plane", limit=2)
+    before = counts()
+    own_index.exclude(phrase.id)
+    assert counts() == [before[0] - 1, *before[1:]]
+    assert [(usage.id, usage.form) for usage in own_index.excluded()] == [(phrase.id, "the plane")]
+    assert own_index.usages(usage=phrase.id)[0].form == "the plane"
+
+    own_index.restore(phrase.id.rpartition("+")[0])  # its first word, which is not excluded
+    own_index.exclude(own_index.usages("plane", limit=2)[1].id)
+    assert counts() == [before[0] - 2, before[1], before[2] - 1]
+    own_index.restore(phrase.id)
+    assert own_index.usages("the plane", limit=2)[0].id == phrase.id != other.id
+    assert own_index.move_usages(phrase.id, cluster=1).words == ["the plane"]
+
+
+@pytest.mark.parametrize("name", ["to\N{NO-BREAK SPACE}fly", "می\N{ZERO WIDTH NON-JOINER}خواهم", "空\u3000港"])
+def test_a_name_may_hold_any_space_or_joiner(own_index, name):
+    own_index.name_cluster("plane", 1, name)
+    assert own_index.clusters("plane").clusters[0].name == name

@@ -60,7 +60,7 @@ def test_periods_and_filters(small, options, documents):
 def test_a_straddling_document_is_left_out_and_counted(small):
     rates = small.frequency("the")
     assert [(r.period, r.usages, r.words) for r in rates] == [("1850s", 1, 7), ("1860s", 1, 10), ("1990s", 1, 5)]
-    assert rates[2].per_million == 200_000 and "1 documents" in rates.notes[0]
+    assert rates[2].per_million == 200_000 and "1 document " in rates.notes[0]
     assert [usage.date for usage in small.usages("the")] == ["1851-03-14", "1855-1865", "1860", "1999"]
 
 

@@ -10,11 +10,12 @@ import numpy as np
 from wordrift.compute.arrays import next_at_least
 from wordrift.corpus.text.markup import may_hold_markup, without_markup
 from wordrift.corpus.text.words import format_1_key, word_key
-from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError
+from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError, counted
 from wordrift.query.flags import flags
 from wordrift.query.scope import Scope
 from wordrift.query.tags import tag_test
 from wordrift.query.wording import WILDCARD, Wording, variants, wildcard_test
+from wordrift.stats.samples import pair_keys
 from wordrift.store.reading.by_word import FormTest, usages_of
 from wordrift.store.reading.ranges import UsageRanges
 
@@ -55,7 +56,11 @@ def find_key(scope: Scope, word: str) -> UsageRanges:
 
 def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
     excluded = scope.excluded_rows
-    if len(excluded) and hits.total:
+    if hits.starts.shape[1] > 1 and scope.edits.excluded:
+        phrases, gone = hits.all(), scope.excluded_phrases
+        is_gone = np.isin(*(pair_keys(each.rows.astype(np.uint64), each.members[:, -1]) for each in (phrases, gone)))
+        hits = UsageRanges.of(phrases[~is_gone & ~np.isin(phrases.members, excluded).any(1)])
+    elif len(excluded) and hits.total:
         firsts = hits.starts[:, 0]
         touched = np.searchsorted(excluded, firsts) < np.searchsorted(excluded, firsts + hits.sizes)
         usages = hits.where(touched).all()
@@ -82,7 +87,7 @@ def coverage_notes(scope: Scope, query: str) -> list[str]:
         hits = find(replace(scope, exclude_names=False), query)
         found = Counter(flags(scope, hits, hits.all()) if hits.total else ())
         notes.append(
-            f'--exclude-names left out {hits.total - found[None]:,} of {hits.total:,} usages of "{query}": '
+            f'--exclude-names left out {hits.total - found[None]:,} of {counted(hits.total, "usage")} of "{query}": '
             f"{found['name']:,} in names and {found['phrase']:,} in fixed phrases."
         )
     return notes

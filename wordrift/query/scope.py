@@ -12,9 +12,10 @@ from wordrift.errors import QueryError
 from wordrift.query.options import SHARED, Options
 from wordrift.query.timeline import Timeline
 from wordrift.store.edits import Anchor, Edits
-from wordrift.store.reading.anchors import anchored_rows
+from wordrift.store.reading.anchors import anchored_phrases, anchored_rows
 from wordrift.store.reading.by_word import earliest_of_each
 from wordrift.store.reading.documents import Documents
+from wordrift.store.reading.ids import phrase_length
 from wordrift.store.reading.usages import Usages
 from wordrift.store.reading.vocabulary import Vocabulary
 from wordrift.store.snapshot import Snapshot, Version
@@ -62,8 +63,13 @@ class Scope:
 
     @cached_property
     def excluded_rows(self) -> Array:
-        """Sorted."""
+        """Of single words, sorted."""
         return self.snapshot.kept(_sorted_rows, self.edits.excluded)
+
+    @cached_property
+    def excluded_phrases(self) -> Usages:
+        """Their words still count."""
+        return self.snapshot.kept(anchored_phrases, self.edits.excluded)
 
     @property
     def language(self) -> str:
@@ -111,7 +117,7 @@ def standardised(vectors: Floats, moments: Floats | None) -> Floats:
 
 
 def _sorted_rows(snapshot: Snapshot, anchors: Sequence[Anchor]) -> Array:
-    rows = anchored_rows(snapshot, anchors)
+    rows = anchored_rows(snapshot, [anchor for anchor in anchors if not phrase_length(anchor.id)])
     return np.unique(rows[rows >= 0])
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from wordrift.compute.arrays import Array, Ints
-from wordrift.errors import QueryError
+from wordrift.errors import QueryError, counted
 from wordrift.query.periods import OUTSIDE, STRADDLES, divide, metadata_column
 from wordrift.store.reading.documents import Documents, Selection
 from wordrift.store.snapshot import Snapshot
@@ -59,7 +59,7 @@ class Timeline:
     def notes(self) -> list[str]:
         if not self.straddlers:
             return []
-        return [f"Left out: {self.straddlers:,} documents whose dates straddle the edge of a period."]
+        return [f"Left out: {counted(self.straddlers, 'document')} whose dates straddle the edge of a period."]
 
     def units(self, name: str | None) -> Array:
         """A number for each part, which is shared by parts with the same value in the named column."""

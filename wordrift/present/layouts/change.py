@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from wordrift.errors import counted
 from wordrift.present.terminal import bold, cell, layout, table
 from wordrift.present.text import printable
 from wordrift.query.change.discoveries import DISCOVERY
@@ -54,7 +55,8 @@ def _drift(result: "Drift", colour: bool) -> Iterator[str]:
     yield bold(printable(result.verdict or result.word), colour)
     interval = "" if result.low is None else f" (95% interval {cell(result.low)} to {cell(result.high)})"
     yield f"Drift {cell(result.score)}{interval}; by chance it would be {cell(result.null_score)}."
-    sides = f"{result.usages_earlier:,} usages in {result.earlier} against {result.usages_later:,} in {result.later}"
+    earlier = counted(result.usages_earlier or 0, "usage")
+    sides = f"{earlier} in {result.earlier} against {result.usages_later:,} in {result.later}"
     yield printable(f"{sides}: p = {cell(result.p)}, permuting by {result.permuted}.")
     if result.percentile is not None:
         yield f"Percentile among words of like frequency: {result.percentile:.0f}."

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from wordrift.errors import counted
 from wordrift.present.terminal import (
     bold,
     in_context,
@@ -27,7 +28,7 @@ _SPELLED_OUT = 6  # up to this many periods get figures; more get a bar each
 def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
     count = len(result.clusters)
     revision = f" (revision {result.revision})" if result.revision else ""
-    yield printable(f"{result.word}: {result.usages:,} usages in {count} cluster{'s' * (count > 1)}{revision}")
+    yield printable(f"{result.word}: {counted(result.usages, 'usage')} in {counted(count, 'cluster')}{revision}")
     yield ""
     yield from table(
         [

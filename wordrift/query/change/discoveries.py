@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from wordrift.errors import TooFewUsagesError, UnknownWordError
+from wordrift.errors import TooFewUsagesError, UnknownWordError, counted
 from wordrift.query.lookup import find, find_key
 from wordrift.query.scope import Scope
 from wordrift.stats.evidence import false_discovery_rates
@@ -59,7 +59,7 @@ def ranked(
     """
     if not rows:
         raise TooFewUsagesError(
-            f"No word has {min_count} usages, in different sentences, on each side of a comparison. "
+            f"No word has {counted(min_count, 'usage')}, in different sentences, on each side of a comparison. "
             "Try other --periods or a lower --min-count."
         )
     for row, q in zip(rows, false_discovery_rates(np.array([row.p for row in rows])).tolist(), strict=True):

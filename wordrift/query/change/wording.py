@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordrift.compute.arrays import Ints
+from wordrift.errors import counted
 from wordrift.query.change.comparison import Comparison, When
 from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import DISCOVERY
@@ -86,8 +87,8 @@ def shortfall(word: str, setting: Setting, counts: Ints, moments: Ints) -> str:
     """Why a word has no comparison, from its usages in each period and in each moment."""
     scope, min_count = setting.by_period, setting.min_count
     shown = sorted(np.argsort(-counts, kind="stable")[:4].tolist())
-    first, *others = (f"{counts[period]:,} in {scope.labels[period]}" for period in shown)
-    have = " and ".join([first.replace(" in ", " usages in ", 1), *others])
+    others = (f"{counts[period]:,} in {scope.labels[period]}" for period in shown[1:])
+    have = " and ".join([f"{counted(counts[shown[0]], 'usage')} in {scope.labels[shown[0]]}", *others])
     rest = f" (and {counts.sum() - counts[shown].sum():,} elsewhere)" if counts.sum() > counts[shown].sum() else ""
     shape = "pair" if setting.method.published else setting.chronology.shape
     one_side = moments if shape == "groups" else np.cumsum(moments)

@@ -1,5 +1,6 @@
 """Edits to a word's clusters. The first pins the word."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,6 +26,7 @@ from wordrift.store.reading.ids import rows_of, usages_by_id
 from wordrift.store.reading.usages import Usages
 
 _NAME_CHARACTERS = 200
+_NOT_TEXT = ("Cc", "Cs", "Zl", "Zp")  # controls, halves of characters, and breaks of lines
 _MOST_EXAMPLES = 100
 
 
@@ -169,7 +171,9 @@ class Editor:
 
 def word_of(scope: Scope, ids: Sequence[str]) -> str:
     """The word whose clusters these usages lie in: an edited one if there is one."""
-    words = list(dict.fromkeys(usages_by_id(scope.snapshot, ids).words))
+    usages = usages_by_id(scope.snapshot, ids)
+    each = zip(usages.words, usages.records(), usages.are_phrases, strict=True)
+    words = list(dict.fromkeys(edit_key(usage.form) if is_phrase else word for word, usage, is_phrase in each))
     if not words:
         raise QueryError("Give the ids of the usages to move.")
     edited = [key for key in scope.edits.words if set(words) <= set(key.split(","))]
@@ -181,6 +185,7 @@ def word_of(scope: Scope, ids: Sequence[str]) -> str:
 
 
 def _checked_name(name: str) -> str:
-    if len(name) > _NAME_CHARACTERS or not name.isprintable():
+    """Any kind of space is text, and so are the joiners and soft hyphens that some scripts need."""
+    if len(name) > _NAME_CHARACTERS or any(unicodedata.category(letter) in _NOT_TEXT for letter in name):
         raise QueryError(f"A cluster's name is one line of at most {_NAME_CHARACTERS} characters.")
     return name.strip()

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.clusters.model import edit_key
@@ -13,8 +11,8 @@ from wordrift.query.results import Listing, Result
 from wordrift.query.scope import Scope
 from wordrift.store import edits as saved
 from wordrift.store.edits import Anchor, Edits, Entry, change_edits
-from wordrift.store.reading.anchors import anchored_rows, anchors_of
-from wordrift.store.reading.ids import rows_of, usages_by_id
+from wordrift.store.reading.anchors import anchored_rows, whole_anchors_of
+from wordrift.store.reading.ids import phrase_length, rows_of, usages_by_id
 from wordrift.store.reading.usages import Usage, Usages
 
 _LISTED = 3
@@ -63,13 +61,14 @@ def undo(scope: Scope, number: int | None) -> Edit:
 
 
 def excluded_usages(scope: Scope) -> Listing[Usage]:
-    missing = len(scope.edits.excluded) - len(scope.excluded_rows)
+    records = Usages(scope.snapshot, scope.excluded_rows).records() + scope.excluded_phrases.records()
+    missing = len(scope.edits.excluded) - len(records)
     notes = [f"{missing:,} more were excluded from sentences that the index no longer has."] * (missing > 0)
-    return Listing(Usages(scope.snapshot, scope.excluded_rows).records(), notes=notes)
+    return Listing(records, notes=notes)
 
 
 def exclude(scope: Scope, ids: Sequence[str]) -> Edit | None:
-    anchors = anchors_of(usages_by_id(scope.snapshot, list(dict.fromkeys(ids))))
+    anchors = whole_anchors_of(usages_by_id(scope.snapshot, list(dict.fromkeys(ids))))
     return save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors))) if ids else None
 
 
@@ -77,12 +76,17 @@ def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
     """By the id that a usage has now or, if no usage has that id, by the one that it was excluded under."""
 
     def change(edits: Edits) -> Edits:
-        rows = rows_of(scope.snapshot, ids)
-        excluded = anchored_rows(scope.snapshot, edits.excluded)
-        old_ids = {name for name, row in zip(ids, rows, strict=True) if row < 0 or row not in excluded}
-        usages_by_id(scope.snapshot, sorted(old_ids - {anchor.id for anchor in edits.excluded}))
-        pairs = zip(edits.excluded, np.isin(excluded, rows[rows >= 0]), strict=True)
-        return edits.with_entry(saved.Restore([anchor for anchor, is_now in pairs if is_now or anchor.id in old_ids]))
+        held = [anchor.id for anchor in edits.excluded]
+        wanted = list(zip(rows_of(scope.snapshot, ids).tolist(), map(phrase_length, ids), strict=True))
+        rows = anchored_rows(scope.snapshot, edits.excluded).tolist()
+        excluded = list(zip(rows, map(phrase_length, held), strict=True))
+        present = {place for place in {*wanted} & {*excluded} if place[0] >= 0}
+        old_ids = {name for name, place in zip(ids, wanted, strict=True) if place not in present}
+        usages_by_id(scope.snapshot, sorted(old_ids - {*held}))
+        pairs = zip(edits.excluded, excluded, strict=True)
+        return edits.with_entry(
+            saved.Restore([each for each, place in pairs if place in present or each.id in old_ids])
+        )
 
     return save(scope, change) if ids else None
 

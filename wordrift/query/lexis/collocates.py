@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import lowest
-from wordrift.errors import QueryError, TooFewUsagesError
+from wordrift.errors import QueryError, TooFewUsagesError, counted
 from wordrift.query.clusters.clustering import word_model
 from wordrift.query.lexis.counts import period_tallies, text_of
 from wordrift.query.lexis.meanings import some_hits_meant
@@ -91,7 +91,7 @@ def collocates(
         few, many = sorted(groups, key=lambda group: group.hits.total)
         if few.hits.total * _UNEVEN < many.hits.total:
             notes.append(
-                f'{few.period} has {few.hits.total:,} usages of "{word}" against {many.hits.total:,}, '
+                f'{few.period} has {counted(few.hits.total, "usage")} of "{word}" against {many.hits.total:,}, '
                 "so a collocate may be missing there by chance."
             )
     elif not total and min_count > 1:

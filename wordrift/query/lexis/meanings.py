@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordrift.errors import TooFewUsagesError
+from wordrift.errors import TooFewUsagesError, counted
 from wordrift.query.clusters.clustering import cluster_usages
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.sampling import plain_sample
@@ -38,7 +38,9 @@ def usages_meant(scope: Scope, word: str, cluster: int | None, period: str | Non
     hits = some_hits_meant(whole, word, cluster, None)
     named = f'"{word}"' if cluster is None else f'Cluster {cluster} of "{word}"'
     place = period or "these periods and filters"
-    note = f"{named} has no usage in {place}, so its meaning is taken from its {hits.total:,} usages elsewhere."
+    note = (
+        f"{named} has no usage in {place}, so its meaning is taken from its {counted(hits.total, 'usage')} elsewhere."
+    )
     return plain_sample(whole, hits, _SAMPLE), [note, *coverage_notes(whole, word)]
 
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 
 from wordrift.compute.arrays import Ints, spread
 from wordrift.store.edits import Anchor
 from wordrift.store.keys import digest
-from wordrift.store.reading.ids import rows_of
+from wordrift.store.reading.ids import phrase_length, rows_of, usages_by_id
 from wordrift.store.reading.usages import Usages
 from wordrift.store.snapshot import Snapshot
 
 
 def anchors_of(usages: Usages) -> list[Anchor]:
     """A phrase is held by its first word."""
-    firsts = Usages(usages.snapshot, usages.rows)
-    pairs = zip(firsts.records(), firsts.sentence_digests.tolist(), strict=True)
+    return whole_anchors_of(Usages(usages.snapshot, usages.rows))
+
+
+def whole_anchors_of(usages: Usages) -> list[Anchor]:
+    """A phrase is held as a phrase."""
+    pairs = zip(usages.records(), usages.sentence_digests.tolist(), strict=True)
     return [Anchor(usage.id, usage.form, f"{sentence:016x}", usage.start) for usage, sentence in pairs]
 
 
@@ -29,12 +32,23 @@ def anchored_rows(snapshot: Snapshot, anchors: Sequence[Anchor]) -> Ints:
     return rows
 
 
+def anchored_phrases(snapshot: Snapshot, anchors: Sequence[Anchor]) -> Usages:
+    """Of the anchors that hold a phrase, those that the index still has."""
+    phrases = [anchor for anchor in anchors if phrase_length(anchor.id)]
+    rows = anchored_rows(snapshot, phrases)
+    lengths = np.array([phrase_length(anchor.id) for anchor in phrases], np.int64)[rows >= 0]
+    pairs = zip(Usages(snapshot, rows[rows >= 0]).records(), lengths.tolist(), strict=True)
+    return usages_by_id(snapshot, [f"{first.id}+{length}" for first, length in pairs])
+
+
 def _checked(snapshot: Snapshot, anchors: Sequence[Anchor], ids: Sequence[str]) -> Ints:
     rows = rows_of(snapshot, ids)
     places = np.flatnonzero(rows >= 0)
     usages = Usages(snapshot, rows[places])
     for place, found in zip(places.tolist(), anchors_of(usages), strict=True):
-        if anchors[place].sentence and msgspec.structs.replace(found, id=anchors[place].id) != anchors[place]:
+        anchor = anchors[place]
+        form = anchor.form[: len(found.form)] if phrase_length(anchor.id) else anchor.form
+        if anchor.sentence and (found.sentence, found.start, found.form) != (anchor.sentence, anchor.start, form):
             rows[place] = -1
     return rows
 

@@ -18,7 +18,10 @@ _LINKS = {"sentences": ("usages", "sentence"), "forms": ("usages", "form"), "par
 
 @dataclass(slots=True)
 class Usage:
-    """`sentence[start:end] == form`. The `id` is the document's id and the offset in it, and never changes."""
+    """`sentence[start:end] == form`. The `id` is the document's id and the offset in it, and never changes.
+
+    A phrase's id ends in "+" and its length, which tells it from its first word.
+    """
 
     id: str
     form: str
@@ -110,6 +113,12 @@ class Usages:
         )
         return self[firsts], places
 
+    @property
+    def are_phrases(self) -> Array:
+        """Among phrases, a single word repeats its row."""
+        phrases: Array = self.members[:, -1] != self.rows
+        return phrases
+
     def last_words(self) -> "Usages":
         return self if self.members.shape[1] == 1 else Usages(self.snapshot, self.members[:, -1], self.periods)
 
@@ -157,15 +166,15 @@ class Usages:
         documents: dict[tuple[int, int], tuple[str, int, str, dict[str, str]]] = {}
         columns = (self._segments, self._places("parts"), self.periods, self.starts, self.ends, self.offsets)
         usages = []
-        for sentence, segment, part, period, start, end, offset in zip(
-            self.sentences, *(column.tolist() for column in columns), strict=True
+        for sentence, segment, part, period, start, end, offset, is_phrase in zip(
+            self.sentences, *(column.tolist() for column in (*columns, self.are_phrases)), strict=True
         ):
             if (segment, part) not in documents:
                 documents[segment, part] = _document(self.snapshot.segments[segment], part)
             name, year, date, metadata = documents[segment, part]
             label = labels[period] if 0 <= period < len(labels) else None
-            form = sentence[start:end]
-            usages.append(Usage(f"{name}:{offset}", form, year, date, label, name, sentence, start, end, metadata))
+            own_id = f"{name}:{offset}+{end - start}" if is_phrase else f"{name}:{offset}"
+            usages.append(Usage(own_id, sentence[start:end], year, date, label, name, sentence, start, end, metadata))
         return usages
 
     @cached_property
