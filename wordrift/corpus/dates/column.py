@@ -2,13 +2,20 @@
 
 import datetime
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from statistics import median_high
 
 from wordrift.corpus.dates import months
+from wordrift.corpus.dates.evidence import (
+    FIRST_ANNUAL,
+    are_clock_times,
+    form_of_hundreds,
+    seem_clock_times,
+    too_many,
+)
 from wordrift.corpus.dates.parse import (
     AS_WRITTEN,
     HUNDREDS,
@@ -18,7 +25,6 @@ from wordrift.corpus.dates.parse import (
     YEAR_AND_PAIR,
     YEAR_LAST,
     AmbiguousDateError,
-    bare_date,
     calendar_date,
     ends_next_year,
     has_era,
@@ -31,9 +37,6 @@ from wordrift.corpus.options import ReadOptions
 _NUMBER = re.compile(r"-?\d{1,19}(?:\.\d+)?")
 _THREE_PAIRS = re.compile(r"(\d\d)(\d\d)(\d\d)")
 _EARLY = re.compile(r"(\d\d?|-\d+)(\.0)?|00\d\d(-\d\d){1,2}")  # a date only among ancient ones
-CLOCK_TIME = re.compile(r"([01]?\d|2[0-3])([0-5]\d){1,2}")
-_OTHER_DECADE = re.compile(r"\d\d[1-9]0['’]?s")
-_NAMED_CENTURY = re.compile(r"century|\d\d[-x?u_]{2}$")
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _UNIX_EPOCH = datetime.date(1970, 1, 1)
 _EPOCHS: dict[str | None, datetime.date | None] = {"years": None, "excel": _EXCEL_EPOCH, "unix": _UNIX_EPOCH}
@@ -41,7 +44,6 @@ _LAST_EXCEL_DAY = 73_415  # the end of LAST_YEAR
 _LAST_WRITTEN_DAY = 3112_9999  # larger numbers are not days written with the year last
 _FIRST_SURE_UNIX_TIME = 5e8  # 1985; less may be a length of time
 _FIRST_ROWS = 1000
-FIRST_ANNUAL = 1600  # before this year, numbers in a row are likelier a count than a volume for each year
 
 
 class Heading(Enum):
@@ -53,26 +55,6 @@ class Heading(Enum):
     STAMPS = auto()  # timestamp, which may also be a place in a recording
     VAGUE = auto()  # period, when, created
     TIME = auto()  # time, which is often the clock's
-
-
-def too_many(strays: int, total: int) -> bool:
-    """Whether the numbers that are no dates are too many to be slips, which makes the others suspect."""
-    return 2 * strays >= total or (strays > 1 and 10 * strays > total)
-
-
-def are_clock_times(numbers: Sequence[str]) -> bool:
-    """1850, 1900 and 1950 would pass for times, but nobody divides the day so."""
-    are_half_centuries = {number[2:] for number in numbers} in ({"50"}, {"00", "50"})
-    return all(map(CLOCK_TIME.fullmatch, numbers)) and not are_half_centuries
-
-
-def seem_clock_times(numbers: Collection[int]) -> bool:
-    """Whether possible years are better explained as times of day. Years seldom keep to minutes by chance."""
-    if len(numbers) < 2 or max(numbers) > 2359 or not are_clock_times([f"{number:04}" for number in numbers]):
-        return False
-    minutes, hours = {number % 100 for number in numbers}, {number // 100 for number in numbers}
-    are_quarter_hours = minutes <= {0, 15, 30, 45} and minutes != {0} and min(hours) < 18
-    return min(numbers) < PRINT_ERA or are_quarter_hours or (len(minutes) >= 10 and len(hours) > 2)
 
 
 class DateColumn:
@@ -325,20 +307,6 @@ class DateColumn:
         knowing = [{reading.language for reading in months.readings(name)} for name in names]
         knowing = [languages for languages in knowing if languages]
         return frozenset(set.intersection(*knowing)) if len(knowing) > 1 else frozenset()
-
-
-def form_of_hundreds(values: Iterable[str]) -> str | None:
-    """Whether 1800s is a decade or a century, if another value such as 1850s or "18th century" shows it."""
-    forms, hundreds = set(), set()
-    for text in map(bare_date, set(values)):
-        hundreds.update(HUNDREDS.findall(text))
-        if _OTHER_DECADE.search(text):
-            forms.add("decades")
-        elif _NAMED_CENTURY.search(text):
-            forms.add("centuries")
-    if hundreds == {"20"}:  # this century is not over
-        return "decades"
-    return forms.pop() if len(forms) == 1 else None
 
 
 def _is_month_or_session(value: str) -> bool:

@@ -1,25 +1,27 @@
 """Dates in the names of files and folders. A number is a year only if the same place in the other names holds years."""
 
-import datetime
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
-from wordrift.corpus.dates.column import (
-    CLOCK_TIME,
-    FIRST_ANNUAL,
-    DateColumn,
-    Heading,
-    form_of_hundreds,
-    seem_clock_times,
-    too_many,
+from wordrift.corpus.dates.column import DateColumn, Heading
+from wordrift.corpus.dates.evidence import CLOCK_TIME, FIRST_ANNUAL, form_of_hundreds, too_many
+from wordrift.corpus.dates.name_numbers import (
+    COUNTING_WORDS,
+    DOCUMENT_WORDS,
+    SIGNED_YEAR,
+    Name,
+    Number,
+    Slot,
+    bare_numbers,
+    long_numbers,
+    slot_keys,
+    without,
+    without_times,
 )
 from wordrift.corpus.dates.parse import (
-    HASH,
     HUNDREDS,
     PRINT_ERA,
     AmbiguousDateError,
@@ -33,92 +35,11 @@ from wordrift.corpus.model import Date
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 
-# What follows one of these words counts something, whatever its size.
-_COUNTING_WORDS = frozenset(
-    "pg ebook etext p pp page pages pag pagina seite fol folio no nr num number id ref serial item line row "
-    "img image scan dsc frame part chunk batch shard issue chapter ms leaf sheet box folder reel tape track "
-    "user participant informant isbn rfc".split()
-)
-# What follows one of these is a year or a count about equally often.
-_DOCUMENT_WORDS = frozenset(
-    "article art doc document file record rec entry post story text txt sample vol volume".split()
-)
-
-_DAY = r"\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{4}|(?:1[5-9]|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
-_TIME_AFTER_DAY = re.compile(rf"(?<!\d)({_DAY})[-_ T]+(?:[01]\d|2[0-3])[0-5]\d(?!\d)")
-_TIME_WITH_UNIT = re.compile(r"(?<!\d)\d{4} ?(?:hrs|uhr)(?![^\W_])", re.I)
-_LONG_NUMBER = re.compile(r"\d{7,}")
-_NUMBER = re.compile(rf"(?<!\d)(?:(?P<written>{_DAY}|\d{{3}}0s)|(?P<digits>\d+))(?!\d)")
-_WORD_BEFORE = re.compile(r"([^\W\d_]+)([\W_]*)$")
-_SIGNED_YEAR = re.compile(r"(?:^|_)(-0\d{3})(?!\d)")
 _YEAR_WITH_ERA = re.compile(r"(?<![^\W_])(?:\d{1,4}[_ ]?(?:BCE?|CE|AD)|AD[_ ]\d{1,4})(?![^\W_])")
 # Project Gutenberg's, with its mark for the format, and arXiv's.
 _CATALOGUE_NUMBER = re.compile(r"pg\d+|\d+(-[08h]|\.txt)|\d\d(0[1-9]|1[0-2])\.(\d{5}|0\d{3})(v\d+)?")
 _NESTED_DAY = re.compile(r"/(\d{4}/\d\d/\d\d)/")
-_UNKNOWN_YEARS = ("0000", "9999")
 _ADVICE = r"Say where the date is, as in --date-pattern '(\d{4})', or use --date or --metadata-table."
-
-
-class _Name(NamedTuple):
-    """A file's name without its suffix, or a folder's. Its fellows are those with the same parent and suffix."""
-
-    parent: str
-    text: str
-    suffix: str = "/"
-
-
-class _Number(NamedTuple):
-    start: int
-    digits: str
-    word: str  # the one before it, if any
-    place: tuple[int, int]  # it is the first of three numbers, say
-    may_end_a_title: bool  # the word has a capital and stands apart, as in "The Thin Red Line 1962"
-
-    @property
-    def may_be_year(self) -> bool:
-        earliest = PRINT_ERA if self.start else 1000
-        return len(self.digits) == 4 and earliest <= int(self.digits) <= datetime.date.today().year + 1
-
-
-@dataclass
-class _Slot:
-    """The numbers at one place in fellow names."""
-
-    years: set[int] = field(default_factory=set)
-    year_count: int = 0
-    strays: int = 0
-    stray_name: str = ""
-    has_long_stray: bool = False  # of three digits or more
-    is_counted: bool = False  # a zero in front says that they count something
-    is_ancient: bool = False  # one has a minus sign, so 0400 is a year
-
-    def add(self, number: _Number, name: _Name) -> None:
-        if number.may_be_year:
-            self.years.add(int(number.digits))
-            self.year_count += 1
-        elif number.digits not in _UNKNOWN_YEARS:
-            self.strays += 1
-            self.stray_name = self.stray_name or name.text
-            self.has_long_stray |= len(number.digits) > 2
-            self.is_counted |= len(number.digits) == 4 and number.digits.startswith("0")
-            self.is_ancient |= any(found.start(1) + 1 == number.start for found in _SIGNED_YEAR.finditer(name.text))
-
-    @property
-    def is_serial(self) -> bool:
-        return self.is_counted or (self.strays > 0 and too_many(self.strays, self.strays + self.year_count))
-
-    @property
-    def has_telling_strays(self) -> bool:
-        """00_preface says nothing of ten names that start with a year."""
-        return self.has_long_stray or 10 * self.strays > self.year_count
-
-    @cached_property
-    def seems_times(self) -> bool:
-        return seem_clock_times(self.years)
-
-    @property
-    def is_a_run(self) -> bool:
-        return len(self.years) > 2 and 2 * len(self.years) > max(self.years) - min(self.years)
 
 
 class NameDates:
@@ -154,7 +75,7 @@ class NameDates:
         """Why what looks like a date in the file's name is none."""
         if self._options.date_pattern is not None:
             return "--date-pattern finds no date in its path"
-        if dates_in_name(file.stem) or any(len(number.digits) == 4 for number in _numbers(file.stem)):
+        if dates_in_name(file.stem) or any(len(number.digits) == 4 for number in bare_numbers(file.stem)):
             return r"its name has a number that seems to be no year (if it is one, say --date-pattern '(\d{4})')"
         return None
 
@@ -174,36 +95,36 @@ class NameDates:
             )
         return date
 
-    def _dates(self, name: _Name, label: str, earliest: int = 0) -> list[Date]:
-        text = _without_times(name.text)
+    def _dates(self, name: Name, label: str, earliest: int = 0) -> list[Date]:
+        text = without_times(name.text)
         if ancient := _dates_with_era(text, label):
             return ancient
         if _CATALOGUE_NUMBER.fullmatch(text) and name.parent not in self._parents_of_parts:
             return []
-        for key, long_number in _long_numbers(name):
+        for key, long_number in long_numbers(name):
             if key in self._long_serials:
-                text = _without(text, long_number.start(), long_number[0])
+                text = without(text, long_number.start(), long_number[0])
         dates = []
-        for number in _numbers(name.text):
+        for number in bare_numbers(name.text):
             if len(number.digits) != 4:
                 continue
-            same_word, same_place = (self._slots[key] for key in _slot_keys(name, number))
+            same_word, same_place = (self._slots[key] for key in slot_keys(name, number))
             if same_word.is_ancient and (year := parse_date(number.digits)):
                 dates.append(year)
             elif int(number.digits) >= earliest and self._is_year(number, same_word, same_place, label):
                 continue
-            text = _without(text, number.start, number.digits)
+            text = without(text, number.start, number.digits)
         if self._form_of_hundreds_in(text) != "decades":
             dates += [date for found in HUNDREDS.finditer(text) if (date := parse_date(found[0], form="centuries"))]
             text = HUNDREDS.sub("#", text)
         return dates + dates_in_name(text)
 
-    def _is_year(self, number: _Number, same_word: _Slot, same_place: _Slot, label: str) -> bool:
+    def _is_year(self, number: Number, same_word: Slot, same_place: Slot, label: str) -> bool:
         if not number.may_be_year or same_word.is_serial or same_place.is_serial:
             return False
-        if number.word in _COUNTING_WORDS:
+        if number.word in COUNTING_WORDS:
             return number.may_end_a_title and same_place.year_count >= same_word.year_count and not same_word.strays
-        after_document_word = number.word in _DOCUMENT_WORDS
+        after_document_word = number.word in DOCUMENT_WORDS
         if same_word.strays and after_document_word:
             return False
         if same_word.has_telling_strays:
@@ -216,11 +137,13 @@ class NameDates:
             return True
         raise CorpusError(f"{label}: {number.digits} may not be a year, since {doubt}. {_ADVICE}")
 
-    def _is_time(self, name: _Name) -> bool:
-        return any(len(number.digits) == 4 and CLOCK_TIME.fullmatch(number.digits) for number in _numbers(name.text))
+    def _is_time(self, name: Name) -> bool:
+        return any(
+            len(number.digits) == 4 and CLOCK_TIME.fullmatch(number.digits) for number in bare_numbers(name.text)
+        )
 
-    def _follows_document_word(self, name: _Name) -> bool:
-        return any(number.may_be_year and number.word in _DOCUMENT_WORDS for number in _numbers(name.text))
+    def _follows_document_word(self, name: Name) -> bool:
+        return any(number.may_be_year and number.word in DOCUMENT_WORDS for number in bare_numbers(name.text))
 
     def _form_of_hundreds_in(self, text: str) -> str | None:
         return self._form_of_hundreds if HUNDREDS.search(text) else "decades"
@@ -231,8 +154,8 @@ class NameDates:
             return self._options.date_form
         return form_of_hundreds(name.text for name in self._all_names())
 
-    def _all_names(self) -> Iterator[_Name]:
-        seen: set[_Name] = set()
+    def _all_names(self) -> Iterator[Name]:
+        seen: set[Name] = set()
         for location, folders in self._paths:
             own, *above = _names(CorpusFile(location, location, folders=folders))
             yield own
@@ -240,14 +163,14 @@ class NameDates:
             seen.update(above)
 
     @cached_property
-    def _slots(self) -> dict[object, _Slot]:
-        slots: dict[object, _Slot] = defaultdict(_Slot)
+    def _slots(self) -> dict[object, Slot]:
+        slots: dict[object, Slot] = defaultdict(Slot)
         for name in self._all_names():
-            for number in _numbers(name.text):
-                same_word, same_place = _slot_keys(name, number)
+            for number in bare_numbers(name.text):
+                same_word, same_place = slot_keys(name, number)
                 slots[same_word].add(number, name)
                 # Neither "Catch 22" nor "pg1661" says anything of "Emma 1815".
-                if len(number.digits) >= 4 and number.word not in _COUNTING_WORDS:
+                if len(number.digits) >= 4 and number.word not in COUNTING_WORDS:
                     slots[same_place].add(number, name)
         return slots
 
@@ -257,7 +180,7 @@ class NameDates:
         strays: Counter[object] = Counter()
         totals: Counter[object] = Counter()
         for name in self._all_names():
-            for key, found in _long_numbers(name):
+            for key, found in long_numbers(name):
                 totals[key] += 1
                 strays[key] += parse_date(found[0]) is None
         return {key for key, total in totals.items() if too_many(strays[key], total)}
@@ -285,11 +208,11 @@ class NameDates:
         return DateColumn(values, self._options, Heading.CHOSEN)
 
 
-def _names(file: CorpusFile) -> list[_Name]:
+def _names(file: CorpusFile) -> list[Name]:
     """The file's own, then its folders' from the innermost."""
-    names = [_Name(file.location.rpartition(os.sep)[0], file.stem, file.suffix)]
+    names = [Name(file.location.rpartition(os.sep)[0], file.stem, file.suffix)]
     for depth in reversed(range(len(file.folders))):
-        names.append(_Name("/".join(file.folders[:depth]), file.folders[depth]))
+        names.append(Name("/".join(file.folders[:depth]), file.folders[depth]))
     return names
 
 
@@ -299,7 +222,7 @@ def _modern_dates(text: str) -> list[Date]:
 
 def _dates_with_era(text: str, label: str) -> list[Date]:
     """Beside a modern year the letters may be a code, as for Andorra in AD_25_1970 or for a province in 1905_BC."""
-    marked = _SIGNED_YEAR.findall(text) or _YEAR_WITH_ERA.findall(text)
+    marked = SIGNED_YEAR.findall(text) or _YEAR_WITH_ERA.findall(text)
     doubtful = [value for value in marked if not value.endswith("BCE") and not value.startswith("-")]
     if doubtful and (modern := _modern_dates(text)):
         for value in doubtful:
@@ -307,52 +230,3 @@ def _dates_with_era(text: str, label: str) -> list[Date]:
                 raise CorpusError(f"{label}: by its path it may be from {value} or {modern[0]}. {_ADVICE}")
         return []
     return [date for value in marked if (date := parse_date(value.replace("_", " ")))]
-
-
-def _without_times(text: str) -> str:
-    """Hashes and times of day become #, with every other character in its place."""
-    text = HASH.sub(_blanked, text)
-    text = _TIME_WITH_UNIT.sub(_blanked, text)
-    return _TIME_AFTER_DAY.sub(lambda found: found[1].ljust(len(found[0]), "#"), text)
-
-
-def _blanked(found: re.Match[str]) -> str:
-    return "#" * len(found[0])
-
-
-def _without(text: str, start: int, digits: str) -> str:
-    return text[:start] + "#" * len(digits) + text[start + len(digits) :]
-
-
-def _long_numbers(name: _Name) -> Iterator[tuple[object, re.Match[str]]]:
-    """Each with the key of its fellows, which follow the same text."""
-    for found in _LONG_NUMBER.finditer(name.text):
-        yield (name.parent, name.suffix, re.sub(r"\d+", "0", name.text[: found.start()])), found
-
-
-@lru_cache(maxsize=256)
-def _numbers(name: str) -> list[_Number]:
-    """The bare ones: a day or a decade that is written out needs no evidence."""
-    text = _without_times(name)
-    found = [match for match in _NUMBER.finditer(text) if match["digits"]]
-    numbers: list[_Number] = []
-    for position, match in enumerate(found):
-        before = _WORD_BEFORE.search(text, 0, match.start())
-        word, gap = before.groups() if before else ("", "")
-        if numbers and _ends_counted_range(numbers[-1], match):
-            word = numbers[-1].word
-        is_title = bool(gap) and word.istitle()
-        numbers.append(_Number(match.start(), match[0], word.lower(), (position, len(found)), is_title))
-    return numbers
-
-
-def _ends_counted_range(first: _Number, last: re.Match[str]) -> bool:
-    """Both numbers of pp1523-1530 are pages."""
-    is_joined = last.string[first.start + len(first.digits) : last.start()] in ("-", "–")
-    return is_joined and first.word in _COUNTING_WORDS and len(first.digits) == len(last[0]) and first.digits < last[0]
-
-
-def _slot_keys(name: _Name, number: _Number) -> tuple[object, object]:
-    """The number's closest fellows follow the same word. After "article", they may be in any folder."""
-    parent = None if number.word in _DOCUMENT_WORDS else name.parent
-    return (parent, name.suffix, number.place, number.word), (name.parent, name.suffix, number.place)
