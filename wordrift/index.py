@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from wordrift.encoder.workers import Worker
 from wordrift.present.charts import chart
+from wordrift.query.edits.shown import Shown
 from wordrift.query.options import DEFAULTS, Options
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope
@@ -27,6 +28,7 @@ class Index(Questions):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
         self.outcome: Outcome | None = None  # set by `build`
+        self.shown = Shown()
         self._worker, self._lock = Worker(), threading.Lock()
         version = version_of(self.path)
         self._latest = Scope(open_snapshot(self.path), read_edits(self.path), self._worker, version, **DEFAULTS)

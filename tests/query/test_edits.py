@@ -155,6 +155,20 @@ def test_an_edit_of_an_out_of_date_view_is_refused(own_index, quick_build):
     assert 'named cluster 1 "mine"' in run("history", "plane").output and "undid edit 3" in run("undo").output
 
 
+def test_an_open_index_knows_what_it_showed(own_index):
+    colleague = wordrift.open(own_index.path)
+    own_index.clusters("plane"), colleague.clusters("plane", periods="1990s")
+    own_index.name_cluster("plane", 1, "mine")
+    with pytest.raises(StaleEditError):
+        colleague.name_cluster("plane", 1, "theirs")
+    colleague.clusters("plane")
+    colleague.name_cluster("plane", 2, "theirs"), colleague.split_cluster("plane", 2)
+    for stale in (lambda: own_index.merge_clusters("plane", [1, 2]), lambda: own_index.reset_clusters("plane")):
+        with pytest.raises(StaleEditError):
+            stale()
+    assert [name for name, _ in summary(own_index).values()] == ["mine", "theirs", None]
+
+
 @pytest.mark.parametrize("is_old", [False, True])
 def test_an_exclusion_stays_with_its_word_when_the_document_is_replaced(own_index, quick_build, is_old):
     def replace(text):

@@ -10,7 +10,7 @@ from wordrift.questions.declare import Question
 
 if TYPE_CHECKING:
     from wordrift.index import Index
-    from wordrift.query.clusters.history import Edit
+    from wordrift.query.edits.history import Edit
 
 
 def command_of(question: Question) -> click.Command:

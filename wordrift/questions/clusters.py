@@ -36,6 +36,8 @@ class ClusterQuestions(Topic):
 
         scope = self.scope(**options)
         clustering = cluster_word(scope, word, method, k)
+        if revision := clustering.model.revision:
+            self.shown.note(word, (k, scope.lemma), revision)
         if not norms:
             return clusters(clustering)
         from wordrift.query.concreteness.norms.combined import load_norms

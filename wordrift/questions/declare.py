@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, Unpac
 from wordrift.query.options import DEFAULTS, Option, Options
 
 if TYPE_CHECKING:
+    from wordrift.query.edits.shown import Shown
     from wordrift.query.scope import Scope
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -90,6 +91,8 @@ class Question:
 
 class Topic:
     """Some of `Index`'s methods. A subclass's docstring heads its commands in `--help`."""
+
+    shown: "Shown"
 
     def scope(self, **options: Unpack[Options]) -> "Scope":
         raise NotImplementedError

@@ -8,7 +8,7 @@ from wordrift.questions.common import ClusterK, ClusterMethod
 from wordrift.questions.declare import Topic, edit, question
 
 if TYPE_CHECKING:
-    from wordrift.query.clusters.history import Edit
+    from wordrift.query.edits.history import Edit
     from wordrift.query.results import Listing
     from wordrift.store.edits import Edits
     from wordrift.store.reading.usages import Usage
@@ -42,9 +42,9 @@ class Editing(Topic):
         **options: Unpack[Options],
     ) -> "Edit":
         """Name a cluster of `word`. An empty `name` takes its name away."""
-        from wordrift.query.clusters.editing import Editor
+        from wordrift.query.edits.editing import Editor
 
-        return Editor(self.scope(**options), word, method, k, revision, seen).name(cluster, name)
+        return Editor(self.scope(**options), self.shown, word, method, k, revision, seen).name(cluster, name)
 
     @edit("merge-clusters")
     def merge_clusters(
@@ -59,18 +59,18 @@ class Editing(Topic):
         **options: Unpack[Options],
     ) -> "Edit":
         """Make several clusters of `word` one, with the largest's number and name."""
-        from wordrift.query.clusters.editing import Editor
+        from wordrift.query.edits.editing import Editor
 
-        return Editor(self.scope(**options), word, method, k, revision, seen).merge(clusters)
+        return Editor(self.scope(**options), self.shown, word, method, k, revision, seen).merge(clusters)
 
     @edit("split-cluster")
     def split_cluster(
         self, word: str, cluster: int, *, k: ClusterK = None, revision: Revision = None, **options: Unpack[Options]
     ) -> "Edit":
         """Split a cluster of `word` in two. The larger part keeps its number and name."""
-        from wordrift.query.clusters.editing import Editor
+        from wordrift.query.edits.editing import Editor
 
-        return Editor(self.scope(**options), word, k=k, revision=revision).split(cluster)
+        return Editor(self.scope(**options), self.shown, word, k=k, revision=revision).split(cluster)
 
     @edit("define-cluster")
     def define_cluster(
@@ -87,10 +87,10 @@ class Editing(Topic):
 
         An example is a usage's id, or a sentence with the word in [brackets]. Every usage joins the nearest.
         """
-        from wordrift.query.clusters.editing import Editor
+        from wordrift.query.edits.editing import Editor
 
         listed = [examples] if isinstance(examples, str) else examples
-        return Editor(self.scope(**options), word, k=k, revision=revision).define(name, listed)
+        return Editor(self.scope(**options), self.shown, word, k=k, revision=revision).define(name, listed)
 
     @edit("move-usages")
     def move_usages(
@@ -104,50 +104,53 @@ class Editing(Topic):
         **options: Unpack[Options],
     ) -> "Edit":
         """Put usages, given by id, in another cluster of their word."""
-        from wordrift.query.clusters.editing import Editor, word_of
+        from wordrift.query.edits.editing import Editor, word_of
 
         scope, ids = self.scope(**options), [usages] if isinstance(usages, str) else usages
-        return Editor(scope, word or word_of(scope, ids), k=k, revision=revision).move(ids, cluster)
+        return Editor(scope, self.shown, word or word_of(scope, ids), k=k, revision=revision).move(ids, cluster)
 
     @edit("reset-clusters")
     def reset_clusters(self, word: str, *, revision: Revision = None) -> "Edit | None":
         """Set aside all edits to the clusters of `word`."""
-        from wordrift.query.clusters.editing import Editor
+        from wordrift.query.edits.editing import Editor
 
-        return Editor(self.scope(), word, revision=revision).reset()
+        return Editor(self.scope(), self.shown, word, revision=revision).reset()
 
     # On the command line, these two are `exclude` and `exclude --undo`.
     @edit("exclude", command=False)
     def exclude(self, *usages: str) -> "Edit | None":
         """Leave usages, given by id, out of every answer."""
-        from wordrift.query.clusters.history import exclude
+        from wordrift.query.edits.history import exclude
 
         return exclude(self.scope(), usages)
 
     @edit("restore", command=False)
     def restore(self, *usages: str) -> "Edit | None":
         """Undo `exclude`."""
-        from wordrift.query.clusters.history import restore
+        from wordrift.query.edits.history import restore
 
         return restore(self.scope(), usages)
 
     @question("excluded", lane="quick")
     def excluded(self) -> "Listing[Usage]":
         """List the usages that `exclude` has left out."""
-        from wordrift.query.clusters.history import excluded_usages
+        from wordrift.query.edits.history import excluded_usages
 
         return excluded_usages(self.scope())
 
     @question("history", lane="sample")
     def history(self, word: str | None = None) -> "Listing[Edit]":
         """List every edit, or those of one word, oldest first."""
-        from wordrift.query.clusters.history import history
+        from wordrift.query.edits.history import history
 
         return history(self.scope(), word)
 
     @edit("undo")
     def undo(self, edit: int | None = None) -> "Edit":
         """Take back one edit, by its number in `history`, or else the last."""
-        from wordrift.query.clusters.history import undo
+        from wordrift.query.edits.history import undo
 
-        return undo(self.scope(), edit)
+        undoing = undo(self.scope(), edit)
+        for word in undoing.words:
+            self.shown.forget(word)
+        return undoing

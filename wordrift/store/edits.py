@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from wordrift.corpus.text.words import word_key
 from wordrift.errors import StoreError
 from wordrift.store import disk
 
@@ -163,6 +164,10 @@ class _File(msgspec.Struct):
     format: int = 1
     checksum: str = ""
     edits: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)
+
+
+def edit_key(word: str) -> str:
+    return ",".join(sorted({word_key(" ".join(variant.split())) for variant in word.split(",")}))
 
 
 def read_edits(folder: Path) -> Edits:

@@ -33,6 +33,7 @@ def create_app(
 ) -> FastAPI:
     if norms:
         load_norms(norms, index.scope().language)  # a bad file fails now, not at the first question
+    index.shown.is_kept = False
     routes = Routes(index, norms, time_limit)
 
     @asynccontextmanager

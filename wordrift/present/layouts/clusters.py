@@ -16,8 +16,8 @@ from wordrift.present.text import printable
 
 if TYPE_CHECKING:
     from wordrift.query.clusters.describe import Clusters
-    from wordrift.query.clusters.history import Edit
     from wordrift.query.clusters.listings import Point
+    from wordrift.query.edits.history import Edit
     from wordrift.query.results import Listing
 
 _BARS = "·▁▂▃▄▅▆▇█"

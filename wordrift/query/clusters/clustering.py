@@ -9,13 +9,14 @@ from wordrift.compute.arrays import Ints
 from wordrift.errors import TooFewUsagesError
 from wordrift.query.clusters.fit import SAMPLE, Population, unfiltered
 from wordrift.query.clusters.methods import Clusterer, cluster_method
-from wordrift.query.clusters.model import DefaultModel, Model, PublishedModel, edit_key
+from wordrift.query.clusters.model import DefaultModel, Model, PublishedModel
 from wordrift.query.clusters.upgrade import upgraded
 from wordrift.query.concordance import describe
 from wordrift.query.lookup import find, find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
 from wordrift.stats.clustering.partition import Placement
+from wordrift.store.edits import edit_key
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
 

@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 
 from wordrift.compute.arrays import Ints, next_at_least, unit
-from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.clusters.fit import Population, Space
 from wordrift.query.clusters.methods import Clusterer
@@ -24,8 +23,9 @@ from wordrift.store.reading.usages import Usages
 _CHUNK = 20_000
 
 
-def edit_key(word: str) -> str:
-    return ",".join(sorted({word_key(" ".join(variant.split())) for variant in word.split(",")}))
+def revision_of(pin: Pin, edits: Sequence[ClusterEdit]) -> str:
+    shape = [centre.vector for centre in pin.centres], [msgspec.structs.replace(edit, pin=0) for edit in edits]
+    return hashlib.sha256(msgspec.json.encode(shape)).hexdigest()[:10]
 
 
 class Model:
@@ -68,8 +68,7 @@ class DefaultModel(Model):
             self._apply(edit)
         self.numbers = self._partition.numbers
         self.names = {number: name for number, name in self._partition.names.items() if name}
-        shape = [centre.vector for centre in pin.centres], [msgspec.structs.replace(e, pin=0) for e in edits]
-        self.revision = hashlib.sha256(msgspec.json.encode(shape)).hexdigest()[:10]
+        self.revision = revision_of(pin, edits)
 
     @cached_property
     def sample(self) -> Usages:  # type: ignore[override]

@@ -11,16 +11,17 @@ from wordrift.corpus.text.marked import is_marked, parse_marked
 from wordrift.errors import QueryError, StaleEditError
 from wordrift.query.clusters.clustering import word_model
 from wordrift.query.clusters.fit import balanced_sample, unfiltered
-from wordrift.query.clusters.history import Edit, save
 from wordrift.query.clusters.methods import cluster_method
-from wordrift.query.clusters.model import DefaultModel, edit_key
+from wordrift.query.clusters.model import DefaultModel, revision_of
 from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin
+from wordrift.query.edits.history import Edit, last_edit, save
+from wordrift.query.edits.shown import Shown, View
 from wordrift.query.lookup import find
 from wordrift.query.reader import Reader
 from wordrift.query.scope import Scope
 from wordrift.stats.clustering.fitting import halve
 from wordrift.stats.clustering.partition import EXAMPLE_BIAS, EXAMPLE_REACH, Node, nodes_at
-from wordrift.store.edits import Define, Edits, Entry, Merge, Move, Name, Reset, Split
+from wordrift.store.edits import Define, Edits, Entry, Merge, Move, Name, Reset, Split, edit_key
 from wordrift.store.reading.anchors import anchors_of
 from wordrift.store.reading.ids import rows_of, usages_by_id
 from wordrift.store.reading.usages import Usages
@@ -42,14 +43,19 @@ class _Draft:
 
 @dataclass
 class Editor:
-    """`revision`, and `seen` with a usage of each cluster, say what the user was looking at."""
+    """`revision` or else `shown`, and `seen` with a usage of each cluster, say what the user was looking at."""
 
     scope: Scope
+    shown: Shown
     word: str
     method: str | None = None
     k: int | None = None
     revision: str | None = None
     seen: Sequence[str] = ()
+
+    @property
+    def _view(self) -> View:
+        return self.k, self.scope.lemma
 
     def name(self, cluster: int, name: str) -> Edit:
         name = _checked_name(name)
@@ -118,11 +124,13 @@ class Editor:
             return None
 
         def change(edits: Edits) -> Edits:
-            if self.revision:
+            if self.revision or self.shown.revision(self.word, self._view):
                 self._present(edits, [])
             return edits.with_entry(Reset(key))
 
-        return save(self.scope, change)
+        edit = last_edit(save(self.scope, change))
+        self.shown.forget(self.word)
+        return edit
 
     def _save(self, clusters: Sequence[int], make: Callable[[_Draft], Entry]) -> Edit:
         if cluster_method(self.method, self.k).published:
@@ -141,7 +149,11 @@ class Editor:
             edits, pin = with_pin(edits, model)
             return edits.with_entry(make(_Draft(model, key, pin, unused_number(edits, key, pin))))
 
-        return save(self.scope, change)
+        edits = save(self.scope, change)
+        own = edits.clusters[edit_key(self.word)]
+        self.shown.forget(self.word)
+        self.shown.note(self.word, self._view, revision_of(edits.pins[own[0].pin], own))
+        return last_edit(edits)
 
     def _present(self, edits: Edits, clusters: Sequence[int]) -> DefaultModel:
         """The clusters as they now are, if they are those that the user saw."""
@@ -149,9 +161,10 @@ class Editor:
         if self.seen and len(self.seen) != len(clusters):
             raise QueryError("seen needs one usage id for each cluster, in the same order.")
         held = [int(model.place(self._own([name])).clusters[0]) for name in self.seen]
-        if self.revision not in (None, model.revision) or held not in ([], list(clusters)):
+        revision = self.revision or self.shown.revision(self.word, self._view)
+        if revision not in (None, model.revision) or held not in ([], list(clusters)):
             raise StaleEditError(
-                f'The clusters of "{self.word}" have changed since they were shown. Reload, and edit them again.'
+                f'The clusters of "{self.word}" have changed since they were shown. Reload them, and edit again.'
             )
         for cluster in clusters:
             model.check(cluster)

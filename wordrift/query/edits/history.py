@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
-from wordrift.query.clusters.model import edit_key
 from wordrift.query.clusters.upgrade import upgraded
 from wordrift.query.results import Listing, Result
 from wordrift.query.scope import Scope
 from wordrift.store import edits as saved
-from wordrift.store.edits import Anchor, Edits, Entry, change_edits
+from wordrift.store.edits import Anchor, Edits, Entry, change_edits, edit_key
 from wordrift.store.reading.anchors import anchored_rows, whole_anchors_of
 from wordrift.store.reading.ids import phrase_length, rows_of, usages_by_id
 from wordrift.store.reading.usages import Usage, Usages
@@ -29,8 +28,11 @@ class Edit(Result):
     undone: bool
 
 
-def save(scope: Scope, change: Callable[[Edits], Edits]) -> Edit:
-    edits = change_edits(scope.snapshot.folder, lambda present: change(upgraded(scope, present)))
+def save(scope: Scope, change: Callable[[Edits], Edits]) -> Edits:
+    return change_edits(scope.snapshot.folder, lambda present: change(upgraded(scope, present)))
+
+
+def last_edit(edits: Edits) -> Edit:
     return _record(edits, len(edits.log))
 
 
@@ -57,7 +59,7 @@ def undo(scope: Scope, number: int | None) -> Edit:
                 raise QueryError(f'"{word}" was since edited from other clusters. First undo {", ".join(places)}.')
         return changed
 
-    return save(scope, change)
+    return last_edit(save(scope, change))
 
 
 def excluded_usages(scope: Scope) -> Listing[Usage]:
@@ -69,7 +71,7 @@ def excluded_usages(scope: Scope) -> Listing[Usage]:
 
 def exclude(scope: Scope, ids: Sequence[str]) -> Edit | None:
     anchors = whole_anchors_of(usages_by_id(scope.snapshot, list(dict.fromkeys(ids))))
-    return save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors))) if ids else None
+    return last_edit(save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors)))) if ids else None
 
 
 def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
@@ -88,7 +90,7 @@ def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
             saved.Restore([each for each, place in pairs if place in present or each.id in old_ids])
         )
 
-    return save(scope, change) if ids else None
+    return last_edit(save(scope, change)) if ids else None
 
 
 def _record(edits: Edits, place: int) -> Edit:

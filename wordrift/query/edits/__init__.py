@@ -1,0 +1,1 @@
+"""Making edits, listing them and taking them back. `query.clusters` applies them."""
