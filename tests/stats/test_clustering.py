@@ -28,11 +28,9 @@ def sizes(sample, k=None):
     return sorted(np.bincount((sample.directions @ fit_centres(sample, k).T).argmax(1)).tolist())
 
 
-def verdict(members, years):
+def verdict(members, years, sure=True):
     """In a corpus with as much text in each of YEARS."""
-    order = Chronology.of(years, years)
-    before, after = ((compare(YEARS, order.dates[:, None])).mean(1) for compare in (np.less, np.greater))
-    return gained_or_lost(order, np.asarray(members), before, after)
+    return gained_or_lost(Chronology.of(years, years), members, np.resize(sure, len(years)), YEARS, np.ones(len(YEARS)))
 
 
 def test_near_senses_part_if_they_are_tight_and_one_wide_sense_stays_whole():
@@ -84,6 +82,13 @@ def test_a_sense_need_not_be_wholly_absent():
     fuel = chance < np.where(years < 1900, 0.04, 0.98)
     assert (verdict(fuel, years), verdict(~fuel, years)) == ("gained", "lost")
     assert verdict(chance < np.where(years < 1900, 0.3, 0.7), years) is None
+
+
+def test_no_verdict_rests_on_doubtful_usages_or_on_a_few_years():
+    years, chance = np.repeat(YEARS, 5), np.random.default_rng(0).random(350)
+    assert verdict(chance < 0.5, years, sure=years > 1900) is None
+    assert verdict(years > 1900, years, sure=years < 1900) is None
+    assert verdict((chance < 0.5) & (years > 1845), years) is None
 
 
 def test_bursts_with_no_order_in_time_are_seldom_a_change():

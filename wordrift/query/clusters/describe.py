@@ -138,22 +138,20 @@ def _cited(clustering: Clustering, number: int) -> Ints:
 
 def _changes(clustering: Clustering) -> list[str | None]:
     """By the documents' dates, and so however the periods cut them."""
-    scope, placed = clustering.scope, clustering.placed
-    sure = np.flatnonzero(~placed.doubtful)
-    sure = sure[:: len(sure) // _JUDGED + 1]
-    sure = sure[first_of_each_sentence(clustering.usages[sure])]
-    order = chronology(scope, clustering.usages[sure])
-    listed = scope.timeline.selection.listed
-    before, after = _text_around(scope.documents.first_days[listed], scope.documents.words[listed], order.dates)
-    members = (placed.clusters[sure] == number for number in clustering.model.numbers)
-    return [gained_or_lost(order, own, before, after) if own.any() else None for own in members]
+    scope, (clusters, _, doubtful) = clustering.scope, clustering.placed
+    judged = np.arange(0, len(clusters), len(clusters) // _JUDGED + 1)
+    judged = judged[first_of_each_sentence(clustering.usages[judged])]
+    order, listed = chronology(scope, clustering.usages[judged]), scope.timeline.selection.listed
+    order = order._replace(dates=_in_years(order.dates))
+    corpus = _in_years(scope.documents.first_days[listed]), scope.documents.words[listed]
+    members = (clusters[judged] == number for number in clustering.model.numbers)
+    return [gained_or_lost(order, own, ~doubtful[judged], *corpus) if own.any() else None for own in members]
 
 
-def _text_around(days: Array, words: Array, dates: Array) -> tuple[Floats, Floats]:
-    """The shares of the words that are earlier and later than each date."""
-    order = np.argsort(days)
-    days, shares = days[order], np.append(0, np.cumsum(words[order])) / words.sum()
-    return shares[np.searchsorted(days, dates)], 1 - shares[np.searchsorted(days, dates, "right")]
+def _in_years(days: Array) -> Floats:
+    """From YYYYMMDD."""
+    years: Floats = days // 10000 + (days % 10000 // 100 + days % 100 / 32) / 12
+    return years
 
 
 def _silhouette(clustering: Clustering) -> float | None:

@@ -20,7 +20,7 @@ from wordrift.query.lookup import find
 from wordrift.query.reader import Reader
 from wordrift.query.scope import Scope
 from wordrift.stats.clustering.fitting import halve
-from wordrift.stats.clustering.partition import EXAMPLE_BIAS, EXAMPLE_REACH, Node, nodes_at
+from wordrift.stats.clustering.partition import example_at, nodes_at
 from wordrift.store.edits import Define, Edits, Entry, Merge, Move, Name, Reset, Split, edit_key
 from wordrift.store.reading.anchors import anchors_of
 from wordrift.store.reading.ids import rows_of, usages_by_id
@@ -104,8 +104,7 @@ class Editor:
 
         def entry(draft: _Draft) -> Entry:
             space = draft.model.space
-            nodes = (Node(vector, EXAMPLE_REACH * space.scale, EXAMPLE_BIAS) for vector in space.directions(vectors))
-            centres = list(map(space.saved, nodes))
+            centres = [space.saved(example_at(vector, space.scale)) for vector in space.directions(vectors)]
             saved = [anchored(centre, usages[at : at + 1]) for at, centre in enumerate(centres[: len(usages)])]
             for centre, text in zip(centres[len(usages) :], sentences, strict=True):
                 saved.append(msgspec.structs.replace(centre, sentence=text.encode(errors="replace").decode()))

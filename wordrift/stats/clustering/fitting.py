@@ -1,9 +1,10 @@
 """Finds the centres of a word's clusters in a sample of its usages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +14,14 @@ from wordrift.stats.clustering.timing import Chronology, has_changed, turn
 
 MOST_CLUSTERS = 8
 _MOST_WITH_DATES = 10
-_ROUNDS = 4
-# Distances are 1 - cosine, for sense-tuned vectors. Groups this far apart, on average, are two clusters:
-_PAIR_APART = 0.6  # even if one has only two usages
-_APART = 0.52  # if each has three
-_NEAR, _NEAR_RATIO = 0.38, 1.4  # if both are sizeable, and this many times as far apart as they are wide
-_FEW, _FEW_RATIO = 5, 2.1  # or if one has only a few usages, this many times
-_TIGHT_RATIO, _NOISE = 1.45, 0.06  # or however near, if both are sizeable and tight
-_TWO_NAMES_RATIO = 1.3  # two bearers of one name lie closer than two senses
+# Distances are 1 - cosine, for sense-tuned vectors.
+_SEED_CUT = 0.35
+_SEPARATE, _FEW_PENALTY = 0.2, 0.4  # the penalty is divided by the root of the smaller group's size
+_TIGHT_RATIO, _TIGHT_GAP = 1.2, 0.1  # nearer groups part if they are sizeable, and this much farther apart than wide
+_NAME_RATIO = 0.8  # a name lies closer to another of its bearers than two senses do
 _SIZEABLE, _SIZEABLE_SHARE = 8, 0.04
 # With other evidence, it is enough that their centres are this far apart.
-_NAME_GAP, _DATED_GAP, _TELLING_GAP = 0.12, 0.16, 0.08
+_NAME_GAP, _DATED_GAP = 0.12, 0.08
 _ALL_CAPITALS, _NAME_CAPITALS, _OTHER_CAPITALS = 0.9, 0.75, 0.4
 _DATED_Z, _DATED_SHIFT, _DATED_USAGES = 3.0, 0.45, 4
 
@@ -46,16 +44,30 @@ class Sample:
     def has_changed(self) -> bool:
         return has_changed(self.directions, self.chronology)
 
-    def are_distinct(self, smaller: int, apart: float, width: float) -> bool:
-        apart, width = apart / self.scale, width / self.scale
-        if self.is_sizeable(smaller):
-            return apart > min(_APART, max(_NEAR, _NEAR_RATIO * width), _TIGHT_RATIO * (_NOISE + width))
-        if smaller >= _FEW and apart > max(_NEAR, _FEW_RATIO * width):
-            return True
-        return smaller > 1 and apart > (_PAIR_APART if smaller == 2 else _APART)
+    def shift(self, groups: Sequence[Ints]) -> float:
+        """The most that the share of any of these groups surely moves over time."""
+        turns = (turn(self.chronology, np.isin(np.arange(len(self.directions)), group)) for group in groups)
+        return max((each.shift for each in turns if each.z > _DATED_Z), default=0.0)
 
     def is_sizeable(self, usages: int) -> bool:
         return usages >= max(_SIZEABLE, _SIZEABLE_SHARE * len(self.directions))
+
+
+class _Distances(NamedTuple):
+    """Between each two of some groups, on the scale of sense-tuned vectors."""
+
+    widths: Floats  # of each group: the mean distance between two of its members
+    gaps: Floats  # between centres, free of the scatter that a small group leaves in its mean
+    separations: Floats  # midway between the gap and the mean distance of their members, less for a few usages
+
+    @classmethod
+    def of(cls, products: Floats, sizes: Ints, scale: float) -> "_Distances":
+        """`products` are the dot products of the groups' sums."""
+        across = products / np.outer(sizes, sizes)
+        own = np.where(sizes > 1, (products.diagonal() - sizes) / np.maximum(sizes * (sizes - 1), 1), 1).clip(min=0.01)
+        gaps = (1 - across / np.sqrt(np.outer(own, own))) / scale
+        separations = (gaps + (1 - across) / scale) / 2 - _FEW_PENALTY / np.sqrt(np.minimum.outer(sizes, sizes))
+        return cls((1 - own) / scale, gaps, separations)
 
 
 class _Pair:
@@ -63,39 +75,31 @@ class _Pair:
 
     def __init__(self, sample: Sample, first: Ints, second: Ints) -> None:
         self.sample, self.groups = sample, (first, second)
-        self.smaller = min(len(first), len(second))
-        means = [sample.directions[group].mean(0) for group in self.groups]
-        # The mean cosine of two different members
-        own = [(len(g) * float(m @ m) - 1) / max(len(g) - 1, 1) for g, m in zip(self.groups, means, strict=True)]
-        across = float(means[0] @ means[1])
-        self.apart, self.width = 1 - across, 1 - (own[0] + own[1]) / 2
-        # The distance between the centres, free of the scatter that a small group leaves in its mean
-        self.gap = (1 - across / np.sqrt(own[0] * own[1])) / sample.scale if min(own) > 0 else 0.0
+        sums, sizes = _sums(sample, self.groups)
+        widths, gaps, separations = _Distances.of(sums @ sums.T, sizes, sample.scale)
+        self.smaller, self.width, self.gap, self.separation = sizes.min(), widths.max(), gaps[0, 1], separations[0, 1]
         # How much of the scatter it takes away to keep them apart: Ward's criterion
-        self.gain = float(((means[0] - means[1]) ** 2).sum()) * len(first) * len(second) / (len(first) + len(second))
+        self.gain = float(((sums[0] / sizes[0] - sums[1] / sizes[1]) ** 2).sum() * sizes.prod() / sizes.sum())
 
     @property
     def is_distinct(self) -> bool:
         low, high = sorted(self.sample.capitals[group].mean() for group in self.groups)
+        if self.smaller < 2:
+            return False
         if high >= _NAME_CAPITALS and low <= _OTHER_CAPITALS and self.gap > _NAME_GAP:
             return True
-        is_sizeable = self.sample.is_sizeable(self.smaller)
-        if (
-            low >= _ALL_CAPITALS
-            and is_sizeable
-            and self.apart > _TWO_NAMES_RATIO * (_NOISE * self.sample.scale + self.width)
-        ):
-            return True
-        # A few strays are far from everything, each other too, but their centre is not.
-        are_strays = not is_sizeable and self.gap < self.width / self.sample.scale
-        return not are_strays and self.sample.are_distinct(self.smaller, self.apart, self.width)
+        ratio = _NAME_RATIO if high >= _ALL_CAPITALS else _TIGHT_RATIO
+        are_tight = self.sample.is_sizeable(self.smaller) and self.gap > max(_TIGHT_GAP, ratio * self.width)
+        return bool(are_tight or self.separation > _SEPARATE)
 
-    def is_dated(self, least_gap: float) -> bool:
-        if self.smaller < _DATED_USAGES or self.gap <= least_gap:
+    @property
+    def shows_change(self) -> bool:
+        """Whether one takes over from the other, on a scale that shows in the whole word's shares."""
+        if self.smaller < _DATED_USAGES or self.gap <= _DATED_GAP:
             return False
         both = np.concatenate(self.groups)
         found = turn(self.sample.chronology.part(both), np.arange(len(both)) < len(self.groups[0]))
-        return found.z > _DATED_Z and found.shift > _DATED_SHIFT and self.sample.has_changed
+        return found.z > _DATED_Z and self.sample.shift(self.groups) > _DATED_SHIFT and self.sample.has_changed
 
 
 def fit_centres(sample: Sample, k: int | None = None) -> Floats:
@@ -103,9 +107,9 @@ def fit_centres(sample: Sample, k: int | None = None) -> Floats:
 
     Dates only choose among splits that the vectors alone propose, and only if the word has changed.
     """
-    groups = _regrouped(sample, _branches(sample)[:MOST_CLUSTERS])
+    groups = _regrouped(sample, _separate(sample, _seeds(sample))[:MOST_CLUSTERS])
     while alike := [pair for pair in _pairs(sample, groups) if not pair.is_distinct]:
-        groups = _joined(groups, min(alike, key=lambda pair: pair.apart))
+        groups = _joined(groups, min(alike, key=lambda pair: pair.separation))
     splits = [pair for group in groups for pair in _halvings(sample, group)]
     while len(groups) < (k or _MOST_WITH_DATES):
         if not (options := _worth_taking(sample, groups, splits) or (splits if k else [])):
@@ -132,38 +136,39 @@ def halve(sample: Sample) -> Floats | None:
 def _worth_taking(sample: Sample, groups: list[Ints], splits: list[_Pair]) -> list[_Pair]:
     if len(groups) < MOST_CLUSTERS and (distinct := [pair for pair in splits if pair.is_distinct]):
         return distinct
-    if not (dated := [pair for pair in splits if pair.is_dated(_TELLING_GAP)]):
-        return []
-    # A fine split is taken only while no cluster shows the word's change.
-    turns = [turn(sample.chronology, np.isin(np.arange(len(sample.directions)), group)) for group in groups]
-    is_shown = any(each.z > _DATED_Z and each.shift > _DATED_SHIFT for each in turns)
-    return [pair for pair in dated if not is_shown or pair.gap > _DATED_GAP]
+    return [] if sample.shift(groups) > _DATED_SHIFT else [pair for pair in splits if pair.shows_change]
 
 
-def _branches(sample: Sample) -> list[Ints]:
-    """The distinct branches of the average-linkage tree, largest first. Strays are in none."""
+def _seeds(sample: Sample) -> list[Ints]:
+    """Close-knit groups, by average linkage. Strays are in none."""
     from scipy.cluster import hierarchy
     from scipy.spatial.distance import squareform
 
-    directions, count = sample.directions, len(sample.directions)
-    if count < 4:
-        return [np.arange(count)]
+    directions, everything = sample.directions, [np.arange(len(sample.directions))]
+    if len(directions) < 4:
+        return everything
     tree = hierarchy.linkage((1 - squareform(directions @ directions.T, checks=False)).clip(min=0), "average")
-    members, distances = [[usage] for usage in range(count)], [0.0] * count  # the sum over a branch's pairs
-    parted: dict[int, list[int]] = {}
-    for node, (left, right, apart, _) in enumerate(tree.tolist(), count):
-        small, large = sorted((int(left), int(right)), key=lambda branch: len(members[branch]))
-        few, many = len(members[small]), len(members[large])
-        members.append(members[large] + members[small])
-        distances.append(distances[small] + distances[large] + apart * few * many)
-        width = distances[small] / max(1, few * (few - 1)) + distances[large] / max(1, many * (many - 1))
-        holds_clusters = small in parted or (large in parted and few >= _SIZEABLE)
-        if holds_clusters or sample.are_distinct(few, apart, width):
-            parted[node] = parted.get(large, [large]) + parted.get(small, [small])
-        elif large in parted:
-            parted[node] = parted[large]
-    root = len(members) - 1
-    return sorted((np.array(members[node]) for node in parted.get(root, [root])), key=len, reverse=True)
+    labels = hierarchy.fcluster(tree, _SEED_CUT * sample.scale, "distance")
+    return [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)] or everything
+
+
+def _separate(sample: Sample, groups: list[Ints]) -> list[Ints]:
+    """Joins the nearest two until all are well apart. Largest first."""
+    sums, sizes = _sums(sample, groups)
+    products = sums @ sums.T
+    while len(groups) > 1:
+        separations = _Distances.of(products, sizes, sample.scale).separations
+        np.fill_diagonal(separations, np.inf)
+        if separations.min() > _SEPARATE:
+            break
+        kept, gone = sorted(divmod(int(separations.argmin()), len(groups)))
+        groups[kept] = np.append(groups[kept], groups.pop(gone))
+        products[kept] += products[gone]
+        products[:, kept] += products[:, gone]
+        products = np.delete(np.delete(products, gone, 0), gone, 1)
+        sizes[kept] += sizes[gone]
+        sizes = np.delete(sizes, gone)
+    return sorted(groups, key=len, reverse=True)
 
 
 def _halvings(sample: Sample, group: Ints) -> Iterator[_Pair]:
@@ -187,16 +192,18 @@ def _halvings(sample: Sample, group: Ints) -> Iterator[_Pair]:
             yield _Pair(sample, group[~side], group[side])
 
 
+def _sums(sample: Sample, groups: Sequence[Ints]) -> tuple[Floats, Ints]:
+    return np.array([sample.directions[group].sum(0) for group in groups]), np.array(list(map(len, groups)))
+
+
 def _centres(sample: Sample, groups: list[Ints]) -> Floats:
-    return unit(np.array([sample.directions[group].mean(0) for group in groups]))
+    return unit(_sums(sample, groups)[0])
 
 
 def _regrouped(sample: Sample, groups: list[Ints]) -> list[Ints]:
-    """Strays join the nearest group, and the borders settle."""
-    for _ in range(_ROUNDS):
-        labels = by_size((sample.directions @ _centres(sample, groups).T).argmax(1))
-        groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-    return groups
+    """Strays join the nearest group."""
+    labels = by_size((sample.directions @ _centres(sample, groups).T).argmax(1))
+    return [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
 
 
 def _pairs(sample: Sample, groups: list[Ints]) -> list[_Pair]:

@@ -1,5 +1,6 @@
 """Which cluster any vector belongs to, how surely, and how edits change that."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -10,13 +11,16 @@ from wordrift.compute.arrays import Array, Floats, Ints, unit
 from wordrift.stats.clustering.fitting import Sample
 
 # Distances are 1 - cosine, for sense-tuned vectors.
-EXAMPLE_REACH, EXAMPLE_BIAS = 0.35, 0.03  # one usage lies farther from its fellows than their centre does
-_REACH_RATIO, _REACH_ALLOWANCE, _LEAST_ALLOWANCE = 1.75, 0.05, 0.1
+_REACH, _REACH_RATIO, _ALLOWANCE = 0.25, 1.75, 0.05
+_EXAMPLE_REACH, _EXAMPLE_BIAS = 0.3, 0.03  # one usage lies farther from its fellows than their centre does
 _SURE = 0.45  # how far a usage must lie from the border towards its own centre
 # A first attestation is the one stray among many usages, so at a time when a cluster is unknown it takes more.
-_OTHER_TIMES, _UNTIMELY_SURE, _UNTIMELY_REACH = 0.15, 0.65, 0.8
+_OTHER_TIMES, _UNTIMELY_SURE, _UNTIMELY_REACH = 0.07, 0.7, 0.8
+_TYPICAL_STRAYS = 0.02
 _BIAS, _MOST_BIAS = 0.1, 0.3  # as shares of the distance to the next centre
-_CLAIMED, _ADOPTED, _EARLIER = 0.22, 0.5, 0.05
+_CLAIMED, _ADOPTED = 0.3, 0.5
+_SHARED = 0  # in place of a cluster: the node's usages go on to the nearest example
+_HEAD_START = 0.05  # times the log of a definition's place, since users begin with the commoner senses
 
 
 class Placement(NamedTuple):
@@ -32,11 +36,14 @@ class Node:
     bias: float  # added to its cosines when usages choose among nodes
     since: int | None = None  # the dates of its typical usages, where much of the word's history lies beyond them
     until: int | None = None
-    cluster: int = 0
+    cluster: int = _SHARED
     children: list["Node"] = field(default_factory=list)
-    is_example: bool = False
     is_claimed: bool = False  # by a definition
     vouches: bool = True  # whether being near it makes a usage sure
+
+
+def example_at(direction: Floats, scale: float) -> Node:
+    return Node(direction, _EXAMPLE_REACH * scale, _EXAMPLE_BIAS * scale)
 
 
 def nodes_at(centres: Floats, sample: Sample) -> list[Node]:
@@ -49,11 +56,13 @@ def nodes_at(centres: Floats, sample: Sample) -> list[Node]:
     nodes = []
     for label, (centre, bias) in enumerate(zip(centres, biases.round(4).tolist(), strict=True)):
         usual = float(np.median(distances[labels == label])) if label in labels else 0.0
-        limit = max(EXAMPLE_REACH * scale, usual + _LEAST_ALLOWANCE * scale)
-        nodes.append(node := Node(centre, round(min(limit, _REACH_RATIO * usual + _REACH_ALLOWANCE * scale), 4), bias))
+        limit = max(_REACH * scale, usual + _ALLOWANCE * scale)
+        nodes.append(node := Node(centre, round(min(limit, _REACH_RATIO * usual + _ALLOWANCE * scale), 4), bias))
         if len(typical := dates[(labels == label) & (distances <= usual)]):
-            node.since = int(typical.min()) if np.mean(dates < typical.min()) > _OTHER_TIMES else None
-            node.until = int(typical.max()) if np.mean(dates > typical.max()) > _OTHER_TIMES else None
+            strays = int(_TYPICAL_STRAYS * len(typical))
+            since, until = np.sort(typical)[[strays, -1 - strays]].tolist()
+            node.since = since if np.mean(dates < since) > _OTHER_TIMES else None
+            node.until = until if np.mean(dates > until) > _OTHER_TIMES else None
     return nodes
 
 
@@ -68,20 +77,25 @@ class Partition:
         self.scale = scale
         self.names: dict[int, str] = {}
         self.kept: set[int] = set()  # clusters that a user has shaped, which no definition takes over
-        self._definitions: list[tuple[int, Floats]] = []
+        self._examples: list[Node] = []
+        self._lures: list[Node] = []  # one at each example, to draw usages from the clusters around it
+        self._head_starts: dict[int, float] = {}
 
     @property
     def numbers(self) -> list[int]:
-        return sorted({leaf.cluster for leaf in _leaves(self.roots)})
+        return sorted({leaf.cluster for leaf in self._leaves()} - {_SHARED})
 
     def clusters(self, directions: Floats) -> Ints:
-        return _descend(self.roots, directions)
+        clusters = _descend(self.roots + self._lures, directions)
+        if (shared := clusters == _SHARED).any():
+            clusters[shared] = _descend(self._examples, directions[shared])
+        return clusters
 
     def place(self, directions: Floats, dates: Array, chosen: Ints | None = None) -> Placement:
         """Where `chosen` has a cluster's number, and not 0, the usage is surely in that cluster."""
         chosen = np.zeros(len(directions), np.int64) if chosen is None else chosen
         clusters = np.where(chosen > 0, chosen, self.clusters(directions))
-        leaves = [leaf for leaf in _leaves(self.roots) if leaf.vouches]
+        leaves = [leaf for leaf in self._leaves() if leaf.vouches]
         centres, numbers = np.array([leaf.vector for leaf in leaves]), np.array([leaf.cluster for leaf in leaves])
         cosines, is_own = directions @ centres.T, clusters[:, None] == numbers
         own = np.where(is_own, cosines, -1)
@@ -101,42 +115,45 @@ class Partition:
     def merge(self, clusters: Sequence[int]) -> None:
         """The first gives its number, and the first that has a name gives that."""
         names = [self.names.pop(cluster, "") for cluster in clusters]
-        for leaf in _leaves(self.roots):
+        for leaf in self._leaves():
             if leaf.cluster in clusters:
                 leaf.cluster = clusters[0]
-        self._definitions = [(clusters[0] if own in clusters else own, each) for own, each in self._definitions]
         self.kept.add(clusters[0])
         self.name(clusters[0], next(filter(None, names), ""))
 
     def split(self, cluster: int, new: int, parts: Sequence[Node]) -> None:
-        for leaf in list(_leaves(self.roots)):
+        for leaf in self._leaves():
             if leaf.cluster == cluster:
                 leaf.children = [replace(part, cluster=own) for part, own in zip(parts, (cluster, new), strict=True)]
 
     def define(self, cluster: int, name: str, examples: Sequence[Node]) -> None:
         """The examples draw usages to them, and take over the unnamed clusters that they stand for."""
-        vectors = np.array([example.vector for example in examples])
-        mean = [replace(examples[0], vector=unit(vectors.mean(0)))] if len(examples) > 1 else []
-        self.roots += [replace(node, cluster=cluster, is_example=True) for node in (*examples, *mean)]
+        mean = unit(np.array([example.vector for example in examples]).mean(0))
+        examples = [*examples, replace(examples[0], vector=mean)] if len(examples) > 1 else examples
+        behind = _HEAD_START * self.scale * math.log(1 + len(self._head_starts))
+        bias = self._head_starts.setdefault(cluster, -behind)
+        self._examples += [replace(example, cluster=cluster, bias=bias) for example in examples]
+        self._lures += examples
         self.names[cluster] = name
-        self._definitions += [(cluster, vector) for vector in vectors]
         self._claim()
 
     def _claim(self) -> None:
-        leaves = [leaf for leaf in _leaves(self.roots) if not leaf.is_example]
-        owners = np.array([cluster for cluster, _ in self._definitions])
-        distances = 1 - np.array([vector for _, vector in self._definitions]) @ np.array([n.vector for n in leaves]).T
-        for place, leaf in enumerate(leaves):
+        """A cluster with one definition in it goes to that whole. With several, each usage goes to the nearest."""
+        leaves, examples = list(_leaves(self.roots)), list(_leaves(self._examples))
+        owners = np.array([example.cluster for example in examples])
+        distances = 1 - np.array([each.vector for each in examples]) @ np.array([each.vector for each in leaves]).T
+        for leaf, own in zip(leaves, distances.T, strict=True):
             if leaf.cluster in self.kept or (self.names.get(leaf.cluster) and not leaf.is_claimed):
                 continue
-            own = distances[:, place]
-            inside = (own <= distances.min(1)) & (own <= max(leaf.reach, _CLAIMED * self.scale))
+            inside = set(owners[(own <= distances.min(1)) & (own <= max(leaf.reach, _CLAIMED * self.scale))].tolist())
             # One definition says nothing of the other clusters. Several are a user's own set of senses.
-            near = (own <= _ADOPTED * self.scale) & (len(set(owners)) > 1)
-            if len(rivals := np.flatnonzero(inside if inside.any() else near)):
-                # Between examples that are about as near, the earlier keeps what it has.
-                winner = rivals[np.argmax(own[rivals] <= own[rivals].min() + _EARLIER * self.scale)]
-                leaf.cluster, leaf.is_claimed, leaf.vouches = int(owners[winner]), True, bool(inside.any())
+            is_near = len(set(owners)) > 1 and own.min() <= _ADOPTED * self.scale
+            if inside or is_near:
+                leaf.is_claimed, leaf.vouches = True, len(inside) == 1
+                leaf.cluster = inside.pop() if leaf.vouches else _SHARED
+
+    def _leaves(self) -> list[Node]:
+        return list(_leaves(self.roots + self._examples))
 
 
 def _leaves(nodes: Sequence[Node]) -> Iterator[Node]:

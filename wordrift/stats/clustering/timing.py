@@ -10,7 +10,9 @@ from wordrift.stats.evidence import permutation_test, unit_matrix
 _LEAST_DOCUMENTS = 3  # on each side of a turn
 _TESTED, _CHANGE_P = 240, 0.005
 _ABSENT, _VERDICT_P = 0.1, 0.002  # all but absent: a tenth of its share at other times
-_ABSENT_TEXT = 0.25  # the least of the corpus that it must be absent from
+_ABSENT_WITH_DOUBTFUL = 0.25
+_MOST_WEIGHT = 10  # of one document, in usages
+_ABSENT_TEXT, _ABSENT_TIME = 0.25, 0.2  # the least of the corpus that it must be absent from
 _SILENT_TEXT, _LEAST_OTHERS, _FROM_ONE_DOCUMENT = 0.4, 10, 4
 
 
@@ -75,40 +77,67 @@ def has_changed(directions: Floats, chronology: Chronology) -> bool:
     return any(permutation_test(matrix, np.arange(count) >= cut).p * len(tried) < _CHANGE_P for cut in tried)
 
 
-def gained_or_lost(chronology: Chronology, members: Array, text_before: Floats, text_after: Floats) -> str | None:
-    """A cluster that came and went is lost.
+class Coverage(NamedTuple):
+    """How much of the corpus lies before each of some dates, or after it: its share of the words, and of the time."""
 
-    For each document, `text_before` and `text_after` are the shares of the corpus's words that are of other dates.
+    text: Floats
+    time: Floats
+
+    @classmethod
+    def before(cls, dates: Floats, corpus_dates: Floats, words: Array) -> "Coverage":
+        order = np.argsort(corpus_dates)
+        text = np.append(0, np.cumsum(words[order])) / words.sum()
+        time = (dates - corpus_dates.min()) / (np.ptp(corpus_dates) or 1)
+        return cls(text[np.searchsorted(corpus_dates[order], dates)], time)
+
+
+def gained_or_lost(
+    chronology: Chronology, members: Array, sure: Array, corpus_dates: Array, words: Array
+) -> str | None:
+    """A cluster that came and went is lost. Its doubtful usages can only speak against a verdict.
+
+    Dates are in years, and `corpus_dates` and `words` are those of all the corpus's documents.
     """
-    shares, cuts = chronology.shares(members), chronology.cuts()
-    counts, totals = np.bincount(chronology.owners, members), np.bincount(chronology.owners)
-    late_cuts, early_cuts = cuts[text_after[cuts - 1] >= _ABSENT_TEXT], cuts[text_before[cuts] >= _ABSENT_TEXT]
-    if _starts_late(shares[::-1], len(shares) - late_cuts) or _is_unattested(
-        counts[::-1], totals[::-1], text_after[::-1]
-    ):
-        return "lost"
-    return "gained" if _starts_late(shares, early_cuts) or _is_unattested(counts, totals, text_before) else None
+    tallies = np.array(
+        [np.bincount(chronology.owners, each) for each in (members & sure, members, np.ones(len(members)))]
+    )
+    for verdict, step in (("lost", -1), ("gained", 1)):
+        coverage = Coverage.before(step * chronology.dates[::step], step * corpus_dates, words)
+        cuts = chronology.cuts() if step > 0 else len(chronology.dates) - chronology.cuts()
+        if _starts_late(tallies[:, ::step], cuts, coverage) or _is_unattested(tallies[:, ::step], coverage):
+            return verdict
+    return None
 
 
-def _starts_late(shares: Floats, cuts: Ints) -> bool:
-    """Whether it is all but absent from the first documents, by more than chance."""
+def _starts_late(tallies: Floats, cuts: Ints, coverage: Coverage) -> bool:
+    """Whether it is all but absent from the first documents, by more than chance.
+
+    `tallies` has each document's sure members, members and usages.
+    """
     from scipy.special import betaln
 
     def log_ways(whole: Array | int, chosen: Array | int) -> Floats:
         ways: Floats = -np.log(whole + 1) - betaln(whole - chosen + 1, chosen + 1)
         return ways
 
-    count, has_it = len(shares), shares > shares.mean() / 2
-    earlier, seen, total = np.cumsum(shares)[cuts - 1], np.cumsum(has_it)[cuts - 1], int(has_it.sum())
-    before, after = earlier / cuts, (shares.sum() - earlier) / (count - cuts)
+    cuts = cuts[(coverage.text[cuts] >= _ABSENT_TEXT) & (coverage.time[cuts] >= _ABSENT_TIME)]
+    shares, count = tallies / tallies[2], tallies.shape[1]
+    running = np.cumsum(shares * tallies[2].clip(max=_MOST_WEIGHT), 1)
+    before, after = (sums / sums[2] for sums in (running[:, cuts - 1], running[:, -1:] - running[:, cuts - 1]))
+    is_absent = (before[0] <= _ABSENT * after[0]) & (before[1] <= _ABSENT_WITH_DOUBTFUL * after[1])
+    has_it = shares[0] > shares[0].mean() / 2
+    seen, total = np.cumsum(has_it)[cuts - 1], int(has_it.sum())
     log_chance = log_ways(cuts, seen) + log_ways(count - cuts, total - seen) - log_ways(count, total)
-    return bool(((before <= _ABSENT * after) & (log_chance < np.log(_VERDICT_P))).any())
+    return bool((is_absent & (log_chance < np.log(_VERDICT_P))).any())
 
 
-def _is_unattested(counts: Array, totals: Array, text_before: Floats) -> bool:
+def _is_unattested(tallies: Floats, coverage: Coverage) -> bool:
     """Whether much of the corpus has the word but never this use, though its rate in the rest would have shown it."""
-    attested = np.flatnonzero(counts)
-    if len(attested) < 2 or totals[: attested[0]].sum() < _LEAST_OTHERS:
+    sure, members, usages = tallies
+    attested = np.flatnonzero(sure)
+    if len(attested) < 2 or usages[: (first := attested[0])].sum() < _LEAST_OTHERS:
         return False
-    silent = float(text_before[attested[0]])
-    return silent >= _SILENT_TEXT and (1 - silent) ** counts.clip(max=_FROM_ONE_DOCUMENT).sum() < _VERDICT_P
+    silent = float(coverage.text[first])
+    is_absent = members[:first].sum() * (1 - silent) <= _ABSENT_WITH_DOUBTFUL * members[first:].sum() * silent
+    is_long = silent >= _SILENT_TEXT and coverage.time[first] >= _ABSENT_TIME
+    return bool(is_absent and is_long and (1 - silent) ** sure.clip(max=_FROM_ONE_DOCUMENT).sum() < _VERDICT_P)
