@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from wordrift.corpus.model import Date, Document
+from wordrift.corpus.model import Date, Document, Origin
 from wordrift.corpus.profile import language_of
 from wordrift.corpus.text.words import word_spans
 from wordrift.errors import CorpusError
@@ -85,7 +85,8 @@ def _sample(corpus: Iterable[Document], words: int, generator: random.Random) ->
             break
         text = "\n".join(part.text for part in parts[name])
         # An author's documents now lie at random dates, so the document is the unit.
-        documents.append(replace(parts[name][0], text=text, metadata={}, sentences=None, tokens=None))
+        plain = replace(parts[name][0], text=text, metadata={}, sentences=None, tokens=None)
+        documents.append(replace(plain, origin=Origin("a random draw")))
         words -= len(text.split())
     return documents
 

@@ -106,7 +106,8 @@ class _Change:
         sample, sides = self._sample, [self._places[part] for part in parts]
         if min(map(len, sides)) < _MIN_LEFT:
             return 0.0
-        return excess.size(*(excess.Side(sample.directions[side], sample.units[side]) for side in sides)).excess
+        first, second = (excess.Side(sample.directions[side], sample.units[side]) for side in sides)
+        return excess.size(first, second).excess
 
 
 def _names(scope: Scope, usages: Usages) -> Array:
