@@ -87,8 +87,10 @@ def main(scratch, model):
     import duckdb  # noqa: F401  (imported once here, not in each child)
     import faiss  # noqa: F401
     import pandas  # noqa: F401
+    import pyarrow.dataset  # noqa: F401
 
     pools.describe_machine = lambda spec: Machine("CPU", 0, "float32", 4, 1e6)
+    pools.warm_up = lambda: None
     shard.encoder_for = lambda spec: Encoder()
     build.CPU_SHARD_WORDS, transaction.SEGMENT_ROWS = 50, 1000
     documents, folder, start = list(speeches(3)), scratch / "index", scratch / "start"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, unit
+from wordrift.compute.openmp import safe_openmp
 
 MOST_CLUSTERS = 8
 _NEARLY, _TIGHTNESS = 0.7, 1.5
@@ -65,7 +66,7 @@ def linkage(directions: Floats, cut: float) -> Grouping:
 def kmeans(vectors: Floats, k: int, seed: int) -> Grouping:
     from sklearn.cluster import KMeans
 
-    with warnings.catch_warnings(action="ignore"):  # fewer distinct usages than k is no fault
+    with warnings.catch_warnings(action="ignore"), safe_openmp():  # fewer distinct usages than k is no fault
         return Grouping(by_size(KMeans(min(k, len(vectors)), random_state=seed).fit_predict(vectors)))
 
 

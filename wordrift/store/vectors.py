@@ -11,6 +11,7 @@ import numpy as np
 
 from wordrift.compute import nvidia
 from wordrift.compute.arrays import Array, Floats, Ints, unit
+from wordrift.compute.openmp import safe_openmp
 from wordrift.compute.vector_codes import CODE_RANGE, decode
 from wordrift.store.manifest import Settings
 
@@ -40,7 +41,8 @@ def file_header(settings: Settings, rows: int) -> bytes:
 
 def coded_index(directions: Floats) -> Any:
     index = empty_index(directions.shape[1], "uint8")
-    index.add(directions)
+    with safe_openmp():
+        index.add(directions)
     return index
 
 
@@ -101,9 +103,8 @@ def _anywhere(job: Callable[..., T], is_gpu_work: bool, vectors: Floats, *args: 
             return result
         except Exception:
             _gpu_failed.set()
-    if sys.platform == "darwin":  # scikit-learn brings a second libomp there, and their threads crash together
-        faiss.omp_set_num_threads(1)
-    return job(faiss.IndexFlatIP(vectors.shape[1]), vectors, *args)
+    with safe_openmp():
+        return job(faiss.IndexFlatIP(vectors.shape[1]), vectors, *args)
 
 
 @cache

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, unit
+from wordrift.compute.openmp import safe_openmp
 from wordrift.corpus.text.marked import Marked
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
@@ -91,12 +92,13 @@ def extreme_words(norms: Norms) -> tuple[list[str], list[str]]:
     def build() -> dict[str, Array]:
         from sklearn.mixture import GaussianMixture
 
-        mixtures = [
-            # The floor keeps a component from closing in on the many words that share the top rating.
-            GaussianMixture(count, covariance_type=kind, reg_covar=1e-3, random_state=0).fit(ratings)
-            for count in range(2, min(_MOST_COMPONENTS, distinct) + 1)
-            for kind in _COVARIANCES
-        ]
+        with safe_openmp():
+            mixtures = [
+                # The floor keeps a component from closing in on the many words that share the top rating.
+                GaussianMixture(count, covariance_type=kind, reg_covar=1e-3, random_state=0).fit(ratings)
+                for count in range(2, min(_MOST_COMPONENTS, distinct) + 1)
+                for kind in _COVARIANCES
+            ]
         best = min(mixtures, key=lambda mixture: mixture.bic(ratings))
         return {"means": best.means_[best.predict(ratings), 0]}
 
