@@ -14,9 +14,9 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from wordrift.encoder import hardware, probe, torch_kernels
+from wordrift.encoder import hardware, probe, torch_kernels, verdict
 from wordrift.encoder.encoder import Encoder
-from wordrift.encoder.gpu import trial, verdict
+from wordrift.encoder.gpu import trial
 from wordrift.encoder.masking.filler import Filler
 from wordrift.encoder.spec import resolve
 
@@ -128,6 +128,14 @@ def mix_devices():
 def try_device(spec, device, **card):
     with pretending(device, **card) as calls:
         return trial.try_device(spec, device), calls, torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def describe_while_holding(spec, device):
+    from wordrift.encoder import jobs
+
+    with pretending(device):
+        verdict.held.append(device)
+        return jobs.describe_machine(spec)
 
 
 def embed(spec, device, **card):

@@ -9,9 +9,9 @@ from typing import Any
 import loky
 
 from wordrift.compute import nvidia
-from wordrift.encoder.gpu.verdict import Verdict, examine, torch_build
 from wordrift.encoder.jobs import describe_cpu
 from wordrift.encoder.spec import ENGLISH_MODEL, Spec, cached_folder
+from wordrift.encoder.verdict import Verdict, examine, torch_build
 from wordrift.encoder.workers import Worker
 from wordrift.indexer.plan import words_per_second
 from wordrift.indexer.pools import assign_gpus

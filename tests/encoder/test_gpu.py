@@ -15,8 +15,7 @@ from safetensors.numpy import save_file
 from wordrift import diagnosis
 from wordrift.cli import cli
 from wordrift.compute import nvidia
-from wordrift.encoder import jobs
-from wordrift.encoder.gpu import verdict
+from wordrift.encoder import jobs, verdict
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError
 from wordrift.store import vectors
@@ -80,6 +79,11 @@ def test_another_architecture_passes_too(pretend, other_model):
 )
 def test_a_bad_device_fails_with_its_reason(pretend, tiny_model, fault, problem):
     assert problem in pretend("try_device", Spec(str(tiny_model)), "cuda:0", fault=fault)[0].problem
+
+
+def test_a_worker_that_holds_a_card_tries_it_itself(pretend, tiny_model):
+    machine = pretend("describe_while_holding", Spec(str(tiny_model)), "cuda:1")
+    assert (machine.gpus, machine.precision, machine.verdicts[0].device) == (1, "float16", "cuda:1")
 
 
 def test_a_device_that_fails_later_gives_a_plain_error(pretend, tiny_model):

@@ -11,7 +11,7 @@ from scipy.special import ndtr, softmax
 from wordrift.compute.compiled import processor_features
 from wordrift.encoder.cpu import int8_product
 from wordrift.encoder.cpu.int8 import Int8Kernels
-from wordrift.encoder.gpu.verdict import may_have_gpu
+from wordrift.encoder.verdict import may_have_gpu
 
 own_products = pytest.mark.skipif(int8_product._THROUGH_TORCH, reason="this processor multiplies through torch")
 

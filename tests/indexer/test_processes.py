@@ -16,9 +16,9 @@ import pytest
 from samples import contents, speeches
 
 import wordrift
-from wordrift.encoder.gpu.verdict import Verdict
 from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import Spec
+from wordrift.encoder.verdict import Verdict
 from wordrift.errors import ModelError
 from wordrift.indexer import build, pools
 from wordrift.indexer.request import Observer, Request

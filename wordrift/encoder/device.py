@@ -2,7 +2,7 @@
 
 import torch
 
-from wordrift.encoder.gpu import verdict
+from wordrift.encoder import verdict
 
 
 def pick_device(name: str | None = None) -> torch.device:

@@ -16,10 +16,10 @@ from wordrift.compute.blas import one_blas_thread
 from wordrift.compute.vector_codes import CODE_RANGE
 from wordrift.corpus.model import Sentence
 from wordrift.encoder import packed
-from wordrift.encoder.gpu.verdict import own_device
 from wordrift.encoder.hardware import kernels_for, pick_precision, thread_count
 from wordrift.encoder.pieces import Sequences, Splitter, join_contexts
 from wordrift.encoder.spec import Spec, resolve, summed_layers
+from wordrift.encoder.verdict import own_device
 from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 

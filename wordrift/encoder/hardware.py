@@ -1,8 +1,8 @@
 """The fastest way to compute on a device, by default this process's own. torch is imported only if that needs it."""
 
 from wordrift.encoder import packed
-from wordrift.encoder.gpu.verdict import own_device, torch_build
 from wordrift.encoder.spec import PRECISIONS, Model
+from wordrift.encoder.verdict import own_device, torch_build
 from wordrift.errors import ModelError
 
 

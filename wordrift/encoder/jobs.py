@@ -12,9 +12,9 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.model import Sentence
-from wordrift.encoder.gpu import verdict
-from wordrift.encoder.gpu.verdict import Verdict
+from wordrift.encoder import verdict
 from wordrift.encoder.spec import Spec, resolve
+from wordrift.encoder.verdict import Verdict
 
 if TYPE_CHECKING:
     from wordrift.encoder.encoder import Encoder
@@ -70,13 +70,19 @@ def describe_machine(spec: Spec) -> Machine:
     """Downloads no weights. On a CPU, those that are here stay loaded for the jobs that follow."""
     if spec.tuning and not Path(spec.tuning).exists():  # a cluster's worker may not see the driver's own files
         spec = replace(spec, tuning=None, tuning_checksum="")
-    verdicts = tuple(verdict.examine(spec))
+    verdicts = tuple(_examine_held(spec) if verdict.held else verdict.examine(spec))
     if not (passed := [gpu for gpu in verdicts if not gpu.problem]):
         return replace(describe_cpu(spec), verdicts=verdicts)
     width = resolve(spec.model, spec.revision, weights=False).shape["hidden_size"]
     name = passed[0].name if len(passed) == 1 else f"{len(passed)} GPUs"
     rate = sum(gpu.pieces_per_second for gpu in passed)
     return Machine(name, len(passed), str(passed[0].precision), width, rate, verdicts)
+
+
+def _examine_held(spec: Spec) -> list[Verdict]:
+    from wordrift.encoder.gpu.trial import try_device
+
+    return [verdict.with_what_the_driver_knows(try_device(spec, device)) for device in verdict.held]
 
 
 def describe_cpu(spec: Spec | None) -> Machine:

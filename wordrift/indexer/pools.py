@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from wordrift.encoder.gpu.verdict import Verdict
 from wordrift.encoder.jobs import Machine, describe_machine, warm_up
 from wordrift.encoder.spec import Spec
+from wordrift.encoder.verdict import Verdict
 from wordrift.encoder.workers import DIED, Worker
 from wordrift.errors import ModelError, WordriftError
 from wordrift.indexer.plan import HOST_WORDS, PIECES_PER_WORD, words_per_second

@@ -8,9 +8,9 @@ from typing import Any
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.options import ReadOptions
-from wordrift.encoder.gpu.verdict import own_device
 from wordrift.encoder.hardware import require_torch
 from wordrift.encoder.spec import default_model, default_student, resolve
+from wordrift.encoder.verdict import own_device
 from wordrift.errors import ModelError
 from wordrift.store.manifest import MANIFEST, read_manifest
 from wordrift.training.run import Report, Run, claimed

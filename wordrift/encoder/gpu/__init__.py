@@ -1,1 +1,1 @@
-"""Finding GPUs, and trusting one only after it has matched the CPU."""
+"""What runs only on a GPU: its trial against the CPU, and affinity propagation."""

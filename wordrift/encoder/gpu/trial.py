@@ -11,9 +11,9 @@ import torch
 from wordrift.compute.arrays import Floats, unit
 from wordrift.compute.vector_codes import decode
 from wordrift.encoder.encoder import Encoder
-from wordrift.encoder.gpu.verdict import Verdict
 from wordrift.encoder.probe import pieces_per_second, runnable, sample_sentences
 from wordrift.encoder.spec import Spec
+from wordrift.encoder.verdict import Verdict
 
 # Rounding to float16 and to stored bytes stays above .99; a wrong kernel falls far below.
 _LEAST_COSINE = 0.97

@@ -58,14 +58,9 @@ def may_have_gpu() -> bool:
 
 def examine(spec: Spec | None) -> list[Verdict]:
     """Try each GPU on the encoder or, without one, on random weights of BERT's shape."""
-    if held:
-        from wordrift.encoder.gpu.trial import try_device
-
-        verdicts = [try_device(spec, device) for device in held]
-    else:
-        with ThreadPoolExecutor(8) as threads:
-            verdicts = list(threads.map(lambda gpu: gpu if gpu.problem else _try_apart(spec, gpu), _candidates()))
-    return list(map(_with_what_the_driver_knows, verdicts))
+    with ThreadPoolExecutor(8) as threads:
+        verdicts = threads.map(lambda gpu: gpu if gpu.problem else _try_apart(spec, gpu), _candidates())
+    return list(map(with_what_the_driver_knows, verdicts))
 
 
 @cache
@@ -94,8 +89,8 @@ def _candidates() -> list[Verdict]:
     """Each GPU, with any problem that shows without a trial."""
     driver, build = nvidia.driver(), torch_build()
     if driver.error:
-        problem = f"its driver does not start ({driver.error})"
-        return [Verdict("cuda", "NVIDIA GPU", problem, "Restart the machine, or install the driver again.")]
+        fault = f"its driver does not start ({driver.error})"
+        return [Verdict("cuda", "NVIDIA GPU", fault, "Restart the machine, or install the driver again.")]
     if _is_apple_silicon():
         return [Verdict("mps", "Apple GPU")]
     if build.get("hip"):
@@ -128,7 +123,7 @@ def _try_apart(spec: Spec | None, gpu: Verdict) -> Verdict:
     return replace(verdict, name=gpu.name)
 
 
-def _with_what_the_driver_knows(verdict: Verdict) -> Verdict:
+def with_what_the_driver_knows(verdict: Verdict) -> Verdict:
     card = {f"cuda:{number}": card for number, card in enumerate(nvidia.driver().cards)}.get(verdict.device)
     if card:
         verdict = replace(verdict, name=card.name)
