@@ -4,7 +4,7 @@ from english import letters
 from samples import speeches
 
 from wordrift.errors import QueryError
-from wordrift.query.clusters import fit
+from wordrift.query.clusters import clustering, fit
 from wordrift.query.clusters.shift import ClusterShift
 from wordrift.query.lookup import find
 
@@ -49,7 +49,8 @@ def test_a_cluster_that_the_filters_empty_keeps_its_number(index):
         index.examples("plane", cluster=99)
 
 
-def test_every_command_gives_one_count_however_small_the_sample(index, monkeypatch):
+def test_every_command_gives_one_count_however_small_the_sample(own_index, monkeypatch):
+    index = own_index
     monkeypatch.setattr(fit, "SAMPLE", 40)
     found = index.clusters("the", k=3)
     assert (found.sampled, found.usages, sum(cluster.size for cluster in found.clusters)) == (40, 320, 320)
@@ -68,6 +69,16 @@ def test_shares_are_of_the_corpus_and_not_of_the_balanced_sample(quick_build, tm
     corpus = [each for at, each in enumerate(speeches(60)) if at % 2 or at < 20]
     found = quick_build(corpus, tmp_path / "i").clusters("plane").clusters
     assert [(cluster.size, cluster.share) for cluster in found] == [(90, 0.75), (30, 0.25)]
+
+
+def test_a_word_with_very_many_usages_gets_an_estimate_that_says_so(index, monkeypatch):
+    exact = index.clusters("plane")
+    for name, value in {"_MOST_COUNTED": 100, "_DRAWN": 30, "_AT_EACH_END": 10}.items():
+        monkeypatch.setattr(clustering, name, value)
+    about = index.clusters("plane")
+    assert (exact.exact, about.exact, about.usages) == (True, False, 120) and "estimated" in about.notes[-1]
+    assert [(c.size, c.counts) for c in about.clusters] == [(c.size, c.counts) for c in exact.clusters]
+    assert min(c.earliest.id for c in about.clusters) == min(c.earliest.id for c in exact.clusters)
 
 
 def test_a_repeated_sentence_makes_no_cluster_and_no_change(quick_build, tmp_path):

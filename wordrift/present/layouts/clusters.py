@@ -35,7 +35,7 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
             {
                 "cluster": cluster.cluster,
                 "label": cluster.label,
-                "usages": cluster.size,
+                "usages" if result.exact else "usages, about": cluster.size,
                 "share": f"{cluster.share:.0%}",
                 "doubtful": cluster.doubtful,
                 "change": cluster.change,

@@ -1,11 +1,12 @@
 """A word's clusters, and its usages in them under a question's filters, which only count and never refit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.compute.arrays import Ints
+from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.errors import TooFewUsagesError
 from wordrift.query.clusters.fit import SAMPLE, Population, unfiltered
 from wordrift.query.clusters.methods import Clusterer, cluster_method
@@ -16,9 +17,27 @@ from wordrift.query.lookup import find, find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
 from wordrift.stats.clustering.partition import Placement
-from wordrift.store.edits import edit_key
+from wordrift.store.edits import Pin, edit_key
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
+
+_MOST_COUNTED, _DRAWN, _AT_EACH_END = 1_000_000, 100_000, 2000
+
+
+class Estimate(NamedTuple):
+    usages: Usages
+    weights: Floats  # how many each stands for
+
+    @classmethod
+    def of(cls, hits: UsageRanges) -> "Estimate":
+        """The earliest and newest usages are there for the attestations, and stand for none."""
+        periods, places = np.unique(hits.periods, return_inverse=True)
+        drawn = hits.draw(periods.tolist(), _DRAWN // len(periods) + 1, 0)
+        owners = periods.searchsorted(drawn.periods)
+        weights = np.bincount(places, hits.sizes)[owners] / np.bincount(owners)[owners]
+        ends = hits.earliest(_AT_EACH_END) + hits.newest(_AT_EACH_END)
+        ends = ends[~np.isin(ends.rows, drawn.rows)]
+        return cls(drawn + ends, np.append(weights, np.zeros(len(ends))))
 
 
 @dataclass
@@ -29,10 +48,18 @@ class Clustering:
     model: Model
     hits: UsageRanges
     notes: list[str] = field(default_factory=list)
+    estimate: Estimate | None = None
 
     @cached_property
     def usages(self) -> Usages:
-        return self.hits.all()
+        return self.estimate.usages if self.estimate else self.hits.all()
+
+    def estimated(self) -> "Clustering":
+        """On a sample, if there are too many usages to place them all while a user waits."""
+        return replace(self, estimate=Estimate.of(self.hits)) if self.hits.total > _MOST_COUNTED else self
+
+    def count(self, chosen: Array) -> int:
+        return round(self.estimate.weights[chosen].sum()) if self.estimate else int(chosen.sum())
 
     @cached_property
     def placed(self) -> Placement:
@@ -50,8 +77,9 @@ class Clustering:
 
     def counts(self, cluster: int) -> Ints:
         """By period."""
-        periods = self.members(cluster).periods
-        return np.bincount(periods[periods >= 0], minlength=len(self.scope.labels))
+        chosen = (self.placed.clusters == cluster) & (self.usages.periods >= 0)
+        weights = self.estimate.weights[chosen] if self.estimate else None
+        return np.bincount(self.usages.periods[chosen], weights, len(self.scope.labels)).round().astype(np.int64)
 
     def records(self, usages: Usages) -> list[Usage]:
         records = describe(self.scope, self.hits, usages)
@@ -79,7 +107,15 @@ def word_model(scope: Scope, word: str, k: int | None = None) -> DefaultModel:
         # Whoever pinned the word with --k goes on giving it.
         if k in (None, len(pinned.numbers), len(pinned.pin.centres)):
             return pinned
-    return DefaultModel(word, population, population.fit(k))
+    fitted = scope.snapshot.kept(_fitted, word, scope.lemma, k)
+    if not fitted:
+        fitted.append(population.fit(k))
+    return DefaultModel(word, population, fitted[0])
+
+
+def _fitted(*_: object) -> list[Pin]:
+    """A place for a fit, since a page asks several questions about one word."""
+    return []
 
 
 def model_of(scope: Scope, word: str, hits: UsageRanges, clusterer: Clusterer) -> Model:

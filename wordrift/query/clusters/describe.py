@@ -48,6 +48,7 @@ class Clusters(Result):
     word: str
     method: str
     usages: int
+    exact: bool  # false where the clusters' counts are estimated from a sample
     sampled: int  # the usages that the clusters were fitted to
     counts: dict[str, int]  # usages in each period
     silhouette: float | None
@@ -71,6 +72,7 @@ class Clusters(Result):
 
 
 def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | None = None) -> Clusters:
+    clustering = clustering.estimated()
     scope, model, usages, placed = clustering.scope, clustering.model, clustering.usages, clustering.placed
     totals = clustering.hits.counts(len(scope.labels))
     present = np.flatnonzero(totals)
@@ -83,15 +85,15 @@ def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | 
         model.numbers, shown, labels, _changes(clustering), strict=True
     ):
         members, counts = placed.clusters == number, clustering.counts(number)[present]
-        size, own = int(members.sum()), list(islice(records, len(cited)))
+        size, own = clustering.count(members), list(islice(records, len(cited)))
         found.append(
             Cluster(
                 cluster=number,
                 name=model.names.get(number),
                 label=label_of(model.names.get(number), substitutes, near),
                 size=size,
-                doubtful=int(placed.doubtful[members].sum()),
-                share=round(size / len(usages), 4),
+                doubtful=clustering.count(members & placed.doubtful),
+                share=round(size / clustering.hits.total, 4),
                 counts=dict(zip(periods, counts.tolist(), strict=True)),
                 shares=dict(zip(periods, (counts / totals[present]).round(4).tolist(), strict=True)),
                 change=change,
@@ -106,7 +108,8 @@ def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | 
     return Clusters(
         clustering.word,
         clustering.method.name,
-        len(usages),
+        clustering.hits.total,
+        clustering.estimate is None,
         len(model.sample),
         dict(zip(periods, totals[present].tolist(), strict=True)),
         _silhouette(clustering),
@@ -164,9 +167,11 @@ def _silhouette(clustering: Clustering) -> float | None:
 def _notes(clustering: Clustering) -> list[str]:
     scope, usages = clustering.scope, clustering.usages
     notes = coverage_notes(scope, clustering.word) + scope.timeline.notes + clustering.notes
-    repeats = len(usages) - len(first_of_each_sentence(usages)) if len(usages) <= _JUDGED else 0
+    repeats = len(usages) - len(first_of_each_sentence(usages)) if clustering.hits.total <= _JUDGED else 0
     if repeats >= max(_REPEATS, _REPEATED_SHARE * len(usages)):
         notes.append(f"{repeats:,} usages repeat another's sentence. They are counted, but make no cluster or change.")
+    if clustering.estimate:
+        notes.append(f"Counts are estimated from {len(usages):,} usages. `frequency --cluster` counts them all.")
     if not clustering.model.converged:
         notes.append("Affinity propagation did not converge, so these clusters may be degenerate.")
     return notes

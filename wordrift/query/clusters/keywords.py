@@ -11,7 +11,7 @@ from wordrift.query.word_classes import is_function_word
 from wordrift.store.reading.usages import Usages
 
 _WORD = re.compile(r"[^\s\d!-,./:-@\[-`{-~‘’“”«»—–]{3,}")
-_REACH, _USAGES, _KEYWORDS = 70, 200, 6
+_REACH, _USAGES, _KEYWORDS = 70, 100, 6
 _WORDS_IN_REACH = 22
 
 
