@@ -91,6 +91,11 @@ def test_no_verdict_rests_on_doubtful_usages_or_on_a_few_years():
     assert verdict((chance < 0.5) & (years > 1845), years) is None
 
 
+def test_a_sense_is_not_gained_for_being_absent_while_the_word_is():
+    years = np.repeat(YEARS[20:], 4)
+    assert verdict((np.arange(len(years)) % 3 == 0) & (years > 1978), years) is None
+
+
 def test_bursts_with_no_order_in_time_are_seldom_a_change():
     chance, years = np.random.default_rng(0), np.repeat(YEARS, 4)
     rates = (np.repeat(chance.beta(0.2, chance.choice([0.2, 1, 5]), len(YEARS)), 4) for _ in range(300))

@@ -13,6 +13,7 @@ import wordrift
 from wordrift.compute.vector_codes import decode
 from wordrift.corpus.model import Document
 from wordrift.errors import CorpusError, StoreError
+from wordrift.store import edits
 from wordrift.store.manifest import FORMAT, read_manifest
 from wordrift.store.reading.usages import Usages
 from wordrift.store.vectors import empty_index
@@ -36,6 +37,20 @@ def test_an_index_of_each_format_gives_its_recorded_answers(version, tmp_path):
     for view, count in (("occurrences", recorded["occurrences"] - 1), ("excluded", 1)):
         assert index.sql(f"SELECT count(*) AS n FROM {view}") == [{"n": count}]
     assert recorded["name"] in [cluster.name for cluster in index.clusters("plane").clusters]
+
+
+@pytest.mark.parametrize("version", range(1, edits.FORMAT + 1))
+def test_edits_of_each_format_keep_their_names_on_their_usages(version, tmp_path):
+    """Each was saved, with its answers, by the code of its time."""
+    for archive in ("format-1.zip", f"edits-{version}.zip"):
+        shutil.unpack_archive(SAVED / archive, tmp_path)
+    index, recorded = wordrift.open(tmp_path / "index"), json.loads((tmp_path / "answers.json").read_text())
+    for step in (index.history, lambda: index.name_cluster("plane", 1, "new"), lambda: wordrift.compact(index.path)):
+        step()
+        names = {cluster.cluster: cluster.name for cluster in index.clusters("the").clusters}
+        found = {usage.id: names[usage.cluster] for usage in index.examples("the", limit=None)}
+        assert recorded["names"].items() <= found.items()
+        assert [usage.id for usage in index.excluded()] == recorded["excluded"]
 
 
 def test_vectors_written_in_batches_make_the_file_that_faiss_would(index, tmp_path, monkeypatch):

@@ -115,7 +115,7 @@ def _description(entry: Entry) -> str:
         case saved.Split():
             return f"split cluster {entry.new} off cluster {entry.cluster}"
         case saved.Define():
-            examples = [example.sentence or example.usages[0].id for example in entry.examples]
+            examples = [f'"{each.sentence}"' if each.sentence else each.usages[0].id for each in entry.examples]
             return f'defined cluster {entry.cluster} "{entry.name}" by {_some(examples)}'
         case saved.Move():
             return f"moved {_ids(entry.usages)} to cluster {entry.cluster}"

@@ -18,7 +18,8 @@ _MOST_WITH_DATES = 10
 _SEED_CUT = 0.35
 _SEPARATE, _FEW_PENALTY = 0.2, 0.4  # the penalty is divided by the root of the smaller group's size
 _TIGHT_RATIO, _TIGHT_GAP = 1.2, 0.1  # nearer groups part if they are sizeable, and this much farther apart than wide
-_NAME_RATIO = 0.8  # a name lies closer to another of its bearers than two senses do
+_KNOT, _KNOTS = 0.06, 100
+_NAME_RATIO = 0.9  # a name lies closer to another of its bearers than two senses do
 _SIZEABLE, _SIZEABLE_SHARE = 8, 0.04
 # With other evidence, it is enough that their centres are this far apart.
 _NAME_GAP, _DATED_GAP = 0.12, 0.08
@@ -180,6 +181,8 @@ def _halvings(sample: Sample, group: Ints) -> Iterator[_Pair]:
     axes = centred[np.argsort(-(centred * centred).sum(1), kind="stable")[:4]].T
     for _ in range(4):  # subspace iteration: a full decomposition would take most of a fit's time
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
+    if (name := _commonest_name(sample, group)).any() and not name.all():
+        yield _Pair(sample, group[~name], group[name])
     for side in [*(centred @ axes[:, :2] > 0).T, sample.capitals[group] > 0.5]:
         for _ in range(8):
             if side.all() or not side.any():
@@ -190,6 +193,17 @@ def _halvings(sample: Sample, group: Ints) -> Iterator[_Pair]:
                 break
         if side.any() and not side.all():
             yield _Pair(sample, group[~side], group[side])
+
+
+def _commonest_name(sample: Sample, group: Ints) -> Array:
+    """Which of the group lie around its densest knot of capitalised usages. Two-means would cut a wider slice."""
+    vectors, capitalised = sample.directions[group], sample.directions[group[sample.capitals[group] == 1]]
+    if not sample.is_sizeable(len(capitalised)):
+        return np.zeros(len(group), bool)
+    are_near = capitalised[:_KNOTS] @ capitalised.T > 1 - _KNOT * sample.scale
+    knot = unit(capitalised[are_near[are_near.sum(1).argmax()]].sum(0))
+    around: Array = vectors @ knot > 1 - _KNOT * sample.scale
+    return around
 
 
 def _sums(sample: Sample, groups: Sequence[Ints]) -> tuple[Floats, Ints]:

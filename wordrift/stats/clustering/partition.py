@@ -13,6 +13,7 @@ from wordrift.stats.clustering.fitting import Sample
 # Distances are 1 - cosine, for sense-tuned vectors.
 _REACH, _REACH_RATIO, _ALLOWANCE = 0.25, 1.75, 0.05
 _EXAMPLE_REACH, _EXAMPLE_BIAS = 0.3, 0.03  # one usage lies farther from its fellows than their centre does
+_EXAMPLE_LEEWAY = 0.6
 _SURE = 0.45  # how far a usage must lie from the border towards its own centre
 # A first attestation is the one stray among many usages, so at a time when a cluster is unknown it takes more.
 _OTHER_TIMES, _UNTIMELY_SURE, _UNTIMELY_REACH = 0.07, 0.7, 0.8
@@ -38,6 +39,7 @@ class Node:
     until: int | None = None
     cluster: int = _SHARED
     children: list["Node"] = field(default_factory=list)
+    is_example: bool = False
     is_claimed: bool = False  # by a definition
     vouches: bool = True  # whether being near it makes a usage sure
 
@@ -104,7 +106,10 @@ class Partition:
         until = np.array([np.inf if leaf.until is None else leaf.until for leaf in leaves])
         is_untimely = ((dates < since[nearest]) | (dates > until[nearest]))[:, None]
         reaches = np.array([leaf.reach for leaf in leaves]) * np.where(is_untimely, _UNTIMELY_REACH, 1)
-        margins = (1 - centres @ centres.T)[nearest] * np.where(is_untimely, _UNTIMELY_SURE, _SURE)
+        # Much of the distance between two examples is their own scatter.
+        leeway = np.where([leaf.is_example for leaf in leaves], _EXAMPLE_LEEWAY, 1)
+        gaps = (1 - centres @ centres.T) * np.outer(leeway, leeway)
+        margins = gaps[nearest] * np.where(is_untimely, _UNTIMELY_SURE, _SURE)
         is_near, is_clear = (own >= 1 - reaches).any(1), is_own | (similarity[:, None] - cosines >= margins)
         return Placement(clusters, similarity, ~(is_near & is_clear.all(1)) & (chosen == 0))
 
@@ -132,7 +137,7 @@ class Partition:
         examples = [*examples, replace(examples[0], vector=mean)] if len(examples) > 1 else examples
         behind = _HEAD_START * self.scale * math.log(1 + len(self._head_starts))
         bias = self._head_starts.setdefault(cluster, -behind)
-        self._examples += [replace(example, cluster=cluster, bias=bias) for example in examples]
+        self._examples += [replace(example, cluster=cluster, bias=bias, is_example=True) for example in examples]
         self._lures += examples
         self.names[cluster] = name
         self._claim()

@@ -96,8 +96,11 @@ def gained_or_lost(
 ) -> str | None:
     """A cluster that came and went is lost. Its doubtful usages can only speak against a verdict.
 
-    Dates are in years, and `corpus_dates` and `words` are those of all the corpus's documents.
+    Dates are in years, and `corpus_dates` and `words` are those of all the corpus's documents. Only the time in which
+    the word is used counts, since a cluster cannot be absent from a word that is.
     """
+    in_use = (corpus_dates >= chronology.dates[0]) & (corpus_dates <= chronology.dates[-1])
+    corpus_dates, words = corpus_dates[in_use], words[in_use]
     tallies = np.array(
         [np.bincount(chronology.owners, each) for each in (members & sure, members, np.ones(len(members)))]
     )
