@@ -28,7 +28,7 @@ _CANDIDATES = 250_000  # up to this many usages are all looked at, so the sample
 _SPANS, _FROM_A_SPAN = 10, 4000
 _FROM_A_DOCUMENT, _SMALL_SAMPLE = 10, 150
 _FEW_DOCUMENTS = 10
-_UNTUNED_SCALE = 1.25
+_UNTUNED_SCALE = 1.45
 
 
 class Space:
