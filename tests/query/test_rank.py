@@ -85,6 +85,18 @@ def test_each_kind_of_change_is_told_apart_and_meaning_leads(kinds):
     assert list(found.values()) == sorted(found.values(), key=lambda kind: kind != "meaning")
 
 
+@pytest.mark.parametrize("phrase", ["line of {}", "{} in cargo", "to {}"])
+def test_a_phrase_may_hold_a_function_word(quick_build, tmp_path, phrase):
+    chance, text = random.Random(0), []
+    for number in range(40):
+        words = sentence(chance, "plane", FLIGHT if number % 2 else GEOMETRY).rstrip(".")
+        words = words.replace("the plane", phrase.format("plane")) if number % 2 else words
+        tokens = "\n".join(f"{word}\tNOUN" for word in words.split())
+        text.append(f'<text id="{number}" year="{1900 + 50 * (number % 2)}">\n<s>\n{tokens}\n</s>\n</text>')
+    (tmp_path / "corpus.vrt").write_text("\n".join(text))
+    assert "plane" in [row.word for row in quick_build(tmp_path / "corpus.vrt", tmp_path / "i").rank(kind="phrase")]
+
+
 def test_kind_chooses_rows_and_keeps_their_rank(kinds):
     whole = kinds.rank()
     assert kinds.rank(kind=["pos", "fixed phrase"]) == [r for r in whole if r.kind in ("part-of-speech", "phrase")]

@@ -21,7 +21,8 @@ from wordrift.store.reading.usages import Usages
 _OTHER_NAMES = {"pos": "part-of-speech", "fixed-phrase": "phrase", "function-word": "function", "content": "meaning"}
 
 _NOUNS_CAPITALISED = ("de", "lb")
-_WORD = re.compile(r"\w[\w'’-]*")
+_PREPOSITIONS = frozenset({"at", "by", "in", "on", "to"})
+_PUNCTUATION = '.,;:!?()"“”'
 _USAGES, _USAGES_IF_UNCHANGED = 100, 15  # a side
 _MOSTLY = 0.7
 _MIN_SHIFT = 0.3  # of the usages, into a class or out of it, for the class to be a suspect
@@ -63,7 +64,7 @@ def kind_of(word: str, comparison: Comparison) -> str:
         return "name"
     if not has_changed:
         return "meaning"
-    if any(map(change.is_explained_by, _phrases(scope, change.usages, change.is_later))):
+    if any(map(change.is_explained_by, _phrases(scope, change))):
         return "phrase"
     return "part-of-speech" if change.is_conversion() else "meaning"
 
@@ -83,8 +84,7 @@ class _Change:
 
     def is_conversion(self) -> bool:
         """Whether it moved to another part of speech that is near in meaning, and changed little within each."""
-        tags = tags_of(self.usages)
-        tags[tags == TAGS.index("PROPN")] = TAGS.index("NOUN")
+        tags = self.tags
         before, after = (np.bincount(tags[side], minlength=len(TAGS)) for side in (~self.is_later, self.is_later))
         gains = after / after.sum() - before / before.sum()
         if np.abs(gains).sum() / 2 < _MIN_SHIFT or UNKNOWN in (gains.argmin(), gains.argmax()):
@@ -93,6 +93,11 @@ class _Change:
         within = sum(shared[tag] * self._among(tags == tag) for tag in np.flatnonzero(shared)) / max(1, shared.sum())
         apart = self._between(tags == gains.argmin(), tags == gains.argmax())
         return bool(2 * within < self._whole and apart < _ANOTHER_MEANING)
+
+    @cached_property
+    def tags(self) -> Array:
+        tags = tags_of(self.usages)
+        return np.where(tags == TAGS.index("PROPN"), TAGS.index("NOUN"), tags)
 
     @cached_property
     def _whole(self) -> float:
@@ -120,15 +125,28 @@ def _names(scope: Scope, usages: Usages) -> Array:
     return capitals if 2 * capitals[inner].sum() > inner.sum() else capitals & inner
 
 
-def _phrases(scope: Scope, usages: Usages, is_later: Array) -> Iterator[Array]:
-    """For the commonest content word on the left of either side's usages, and on their right, which have it."""
+def _phrases(scope: Scope, change: _Change) -> Iterator[Array]:
+    """For each phrase that is common on either side, which usages are in it."""
+    usages, split = change.usages, int((~change.is_later).sum())
     lefts, rights = [], []
     for text, start, end in zip(usages.sentences, usages.starts.tolist(), usages.ends.tolist(), strict=True):
-        lefts.append(text[max(0, start - 30) : start].rstrip().rpartition(" ")[2].lower())
-        rights.append(match[0].lower() if (match := _WORD.match(text[end : end + 30].lstrip())) else "")
-    split = int((~is_later).sum())
-    for neighbours in (lefts, rights):
-        for own in (neighbours[:split], neighbours[split:]):
-            for word, count in Counter(own).most_common(3):
-                if count >= _MIN_SHIFT * len(own) and _WORD.fullmatch(word) and not is_function_word(scope, word):
-                    yield np.array(neighbours) == word
+        lefts.append(text[max(0, start - 30) : start].lower().split()[:-3:-1])
+        rights.append(text[end : end + 30].lower().split()[:2] if text[end : end + 1].isspace() else [])
+    frames = [[_up_to_content(scope, words) for words in each] for each in (lefts, rights)]
+    if scope.language == "en":  # a bare noun after a preposition is an idiom: "to date", "in line"
+        is_noun = (change.tags == TAGS.index("NOUN")).tolist()
+        nearest = ("".join(words[:1]) for words in lefts)
+        frames.append([word * (word in _PREPOSITIONS and noun) for word, noun in zip(nearest, is_noun, strict=True)])
+    for own in frames:
+        for side in (own[:split], own[split:]):
+            for frame, count in Counter(side).most_common(3):
+                if frame and count >= _MIN_SHIFT * len(side):
+                    yield np.array(own) == frame
+
+
+def _up_to_content(scope: Scope, words: list[str]) -> str:
+    """Of the words on one side of a usage, nearest first, those up to a content word: "of freedom" for "expression"."""
+    for place, written in enumerate(words):
+        if not is_function_word(scope, word := written.strip(_PUNCTUATION)):
+            return " ".join([*words[:place], word]) if word.isalpha() else ""
+    return ""
