@@ -27,7 +27,8 @@ class Floors(NamedTuple):
 
 
 # These tunings are trained to keep senses apart. The floors are their quantiles on the demo's corpus, rounded.
-_KNOWN = dict.fromkeys(["senses", "fast"], Floors(0.65, 0.7, 0.8))
+# `fast` draws a word's own usages closer together, but hardly those of other words, so its middle floor stays low.
+_KNOWN = {"senses": Floors(0.65, 0.7, 0.8), "fast": Floors(0.72, 0.72, 0.85)}
 
 
 def floors(scope: Scope, *, as_stored: bool = False) -> Floors:

@@ -160,7 +160,7 @@ def _changes(scope: Scope, period: str | None, min_count: int) -> _Changes:
     # A few documents can give a word any ratio. So for the order, its usages count as one for each document.
     weights = documents / (before + after)
     sizes = np.abs(log_ratio(before * weights, words_before, after * weights, words_after))
-    order = np.lexsort([(sizes * np.log(q)).round(6), q.clip(min=DISCOVERY)])
+    order = np.lexsort([-(before + after), (sizes * np.log(q)).round(6), q.clip(min=DISCOVERY)])
     columns = entries, kinds, q, starts, before, after, words_before, words_after, documents, first, last
     return _Changes(*(column[order] for column in columns))
 
