@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 PIECES_PER_WORD = 1.25
 # What one process can split, tokenise and write in a second, and the driver merge, with no model.
-HOST_WORDS, DRIVER_WORDS = 300_000, 5_000_000
+HOST_WORDS, DRIVER_WORDS = 300_000, 2_500_000
 
 
 @dataclass(frozen=True)
