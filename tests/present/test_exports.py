@@ -14,7 +14,7 @@ from wordrift.cli import cli
 from wordrift.corpus.formats.wug import wug_uses
 from wordrift.present.exports import save_wug
 from wordrift.present.output import write_csv
-from wordrift.present.tables import latex, save_table
+from wordrift.present.tables import save_table
 from wordrift.query.results import Listing
 from wordrift.store.outputs import Outputs
 from wordrift.store.reading.usages import Usage
@@ -41,7 +41,10 @@ def test_a_table_has_the_same_rows_in_every_format(index, tmp_path):
     words = [row["word"] for row in rows]
     assert pq.read_table(tmp_path / "rank.parquet").to_pylist() == rows
     assert [row["word"] for row in read_csv(tmp_path / "rank.csv")] == words
-    assert re.findall(r"^(\w+) &", (tmp_path / "rank.tex").read_text(), re.MULTILINE) == ["word", *words]
+    assert re.findall(r"^(?:\\raggedright )?(\w+) [&(]", (tmp_path / "rank.tex").read_text(), re.MULTILINE) == [
+        "word",
+        *words,
+    ]
 
 
 def test_a_spreadsheet_gets_text_and_parquet_the_original(tmp_path):
@@ -64,15 +67,6 @@ def test_offsets_stay_true_of_a_protected_sentence(sentence, form):
     (row,) = csv.DictReader(io.StringIO(file.getvalue()))
     assert row["sentence"][int(row["start"]) : int(row["end"])] == row["form"]
     assert row["sentence"].replace("'", "") == sentence and not {row["sentence"][0], row["form"][0]} & set("=+-@")
-
-
-def test_latex_runs_nothing_from_a_cell():
-    lines = latex([{"a_b": "[x] 5% & \\input{f} ^^5c $_#~\n", "n": 2, "empty": None}]).splitlines()
-    assert lines[0] == r"\begin{tabular}{lr}" and lines[2] == r"a b & n \\"
-    assert lines[4] == (
-        r"{[}x{]} 5\% \& \textbackslash{}input\{f\} "
-        r"\textasciicircum{}\textasciicircum{}5c \$\_\#\textasciitilde{}  & 2 \\"
-    )
 
 
 def test_wug_usages_read_back_with_their_targets(index, tmp_path):

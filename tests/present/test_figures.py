@@ -39,9 +39,9 @@ def hostile(quick_build, tmp_path_factory):
         (lambda index: index.frequency(["plane", "river"]), "river"),
         (lambda index: index.trends(), "pilot"),
         (lambda index: index.collocates("plane"), "1990s"),
-        (lambda index: index.substitutes("plane"), "Substitutes"),
-        (lambda index: index.substitutes("plane", versus="river"), "“plane” and “river”"),
-        (lambda index: index.usage_map("plane"), "Usages by period"),
+        (lambda index: index.substitutes("plane"), "Substitutes for “plane”"),
+        (lambda index: index.substitutes("plane", versus="river"), "Similarity of “plane” to “river”"),
+        (lambda index: index.usage_map("plane"), "Usages of “plane” by period"),
     ],
 )
 def test_each_figure_is_valid_and_draws(hostile, ask, label):

@@ -25,8 +25,9 @@ def figure(result: Any) -> dict[str, Any]:
     if len(panels) == 1:
         return panels[0]
     shared = {name: panels[0][name] for name in ("$schema", "config", "data")}
+    left_out = {*shared, "usermeta"}
     return shared | {
-        "hconcat": [{name: part for name, part in panel.items() if name not in shared} for panel in panels],
+        "hconcat": [{name: part for name, part in panel.items() if name not in left_out} for panel in panels],
         "resolve": {"scale": {"color": "independent", "shape": "independent"}},
     }
 

@@ -10,8 +10,7 @@ import jinja2
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.present.charts import svg
 from wordrift.present.output import notes_of
-from wordrift.present.spec_parts import PALETTE
-from wordrift.present.specs import cluster_label
+from wordrift.present.specs.parts import PALETTE
 from wordrift.present.terminal import cell
 from wordrift.present.text import printable
 from wordrift.query.change.drift import Drift
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class _Entry:
+    summary: str
     drift: Drift
     clusters: Clusters
     frequency: Listing[Frequency]
@@ -54,9 +54,11 @@ def report_html(
     def entry(word: str) -> _Entry:
         try:
             drift = index.drift(word, method=method, k=k, min_count=min_count, **options)
+            summary = index.summary(word, method=method, k=k, min_count=min_count, **options).sentence
         except TooFewUsagesError as error:
-            drift = Drift(word, method or "default", reason=str(error))
+            drift, summary = Drift(word, method or "default", reason=str(error)), str(error)
         return _Entry(
+            summary,
             drift,
             index.clusters(word, norms=norms, **clustering, **options),
             index.frequency(word, **options),
@@ -72,13 +74,13 @@ def report_html(
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("wordrift.present"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"svg": svg, "cell": cell, "label": cluster_label, "printable": printable}
+    environment.filters |= {"svg": svg, "cell": cell, "printable": printable}
     return environment.get_template("report.html").render(
         name=index.path.name,
         info=info,
         entries=entries,
         settings={name: value for name, value in settings.items() if value or name == "seed"},
-        excluded=len(scope.excluded_rows),
+        excluded=len(scope.excluded_rows) + len(scope.excluded_phrases),
         palette=PALETTE,
         version=version("wordrift"),
     )

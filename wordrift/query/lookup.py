@@ -58,7 +58,8 @@ def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
     excluded = scope.excluded_rows
     if hits.starts.shape[1] > 1 and scope.edits.excluded:
         phrases, gone = hits.all(), scope.excluded_phrases
-        is_gone = np.isin(*(pair_keys(each.rows.astype(np.uint64), each.members[:, -1]) for each in (phrases, gone)))
+        keys, gone_keys = (pair_keys(each.rows.astype(np.uint64), each.members[:, -1]) for each in (phrases, gone))
+        is_gone = np.isin(keys, gone_keys)
         hits = UsageRanges.of(phrases[~is_gone & ~np.isin(phrases.members, excluded).any(1)])
     elif len(excluded) and hits.total:
         firsts = hits.starts[:, 0]

@@ -12,7 +12,7 @@ from wordrift.errors import QueryError
 from wordrift.store.reading.documents import Column, Documents
 
 OUTSIDE, STRADDLES = -1, -2
-_EARLIEST, _LATEST = -9999, 9999
+EARLIEST, LATEST = -9999, 9999
 _RANGE = re.compile(r"(-?\d{1,4}(?=\s*[-–]))?\s*[-–]\s*(-?\d{1,4})?|(\d{1,4})(s?)", re.ASCII)
 _MONTHS_IN = {"month": 1, "quarter": 3}
 _MONTH_OR_QUARTER = re.compile(r"(\d{4})-(?:(0[1-9]|1[0-2])|[Qq]([1-4]))", re.ASCII)
@@ -23,6 +23,7 @@ class Period(NamedTuple):
     label: str
     first: int  # years, both included
     last: int
+    months: tuple[int, int] | None = None  # as in `_Span`; none for a metadata column's values
 
 
 class _Span(NamedTuple):
@@ -48,7 +49,7 @@ def divide(spec: str | None, documents: Documents) -> tuple[list[Period], Array]
     number = np.searchsorted(ends, first).clip(max=len(spans) - 1)
     touches = (first <= ends[number]) & (last >= starts[number])
     inside = (first >= starts[number]) & (last <= ends[number])
-    periods = [Period(span.label, span.first // 12, span.last // 12) for span in spans]
+    periods = [Period(span.label, span.first // 12, span.last // 12, (span.first, span.last)) for span in spans]
     return periods, np.where(inside, number, np.where(touches, STRADDLES, OUTSIDE))
 
 
@@ -129,7 +130,7 @@ def _years(text: str) -> _Span:
     start, end, year, decade = match.groups()
     if year:
         start, end = year, int(year) + 9 * bool(decade)
-    return _Span.of_years(text, int(start or _EARLIEST), _LATEST if end is None else int(end))
+    return _Span.of_years(text, int(start or EARLIEST), LATEST if end is None else int(end))
 
 
 def _with_minus_signs(period: str) -> str:
@@ -148,7 +149,7 @@ def _by_column(column: Column, first: Array, last: Array) -> tuple[list[Period],
     labels = sorted(set(column.values) - {""})
     places = {label: place for place, label in enumerate(labels)}
     owners = column.map(lambda value: places.get(value, OUTSIDE))
-    starts, ends = np.full(len(labels) + 1, _LATEST), np.full(len(labels) + 1, _EARLIEST)
+    starts, ends = np.full(len(labels) + 1, LATEST), np.full(len(labels) + 1, EARLIEST)
     np.minimum.at(starts, owners, first)
     np.maximum.at(ends, owners, last)
     order = np.argsort(starts[:-1], kind="stable")

@@ -1,18 +1,28 @@
 """What every answer can do: become JSON, a table or a picture."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import msgspec
 
 if TYPE_CHECKING:
     import pandas
 
+    from wordrift.query.scope import Scope
+
 T = TypeVar("T")
 _NESTED = dict, list, tuple
 
 
+class Asked(NamedTuple):
+    """The question behind an answer, from which its figure takes a caption and a time axis."""
+
+    scope: "Scope"
+    arguments: dict[str, Any]
+
+
 class Result:
+    asked: Asked | None = None
     draw: ClassVar[Callable[[Any], Any]]  # set by `wordrift.index`, since figures are drawn in a layer above
 
     def to_json(self) -> Any:
@@ -31,6 +41,10 @@ class Result:
     def plot(self) -> Any:
         """An Altair chart."""
         return Result.draw(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An open index cannot be pickled or copied."""
+        return vars(self) | {"asked": None}
 
     def _repr_html_(self) -> str:
         return str(self.to_pandas().to_html(max_rows=60, index=False, classes="tex2jax_ignore mathjax_ignore"))

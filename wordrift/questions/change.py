@@ -12,12 +12,16 @@ from wordrift.questions.declare import Topic, question
 if TYPE_CHECKING:
     from wordrift.query.change.drift import Drift
     from wordrift.query.change.rank import Ranked
+    from wordrift.query.change.summary import Summary
     from wordrift.query.concreteness.ranking import Shift
     from wordrift.query.results import Listing
 
 Brief = Annotated[bool, Option("Leave out the interval, the series and the percentile.")]
 Kinds = Annotated[
     str | Sequence[str], Option(f"Keep to one kind of change: {', '.join(KINDS)}. May be repeated.", "KIND")
+]
+Sort = Annotated[
+    Literal["rank", "word", "score", "q", "usages_earlier", "usages_later"], Option("The column to sort by.")
 ]
 _KEEP = 0.1
 
@@ -59,6 +63,22 @@ class ChangeQuestions(Topic):
         """How much one word changed, with its interval, p-value and series."""
         return self.drifts([word], method=method, k=k, min_count=min_count, brief=brief, **options)[0]
 
+    @question("summary", lane="drift")
+    def summary(
+        self,
+        word: str,
+        *,
+        method: DriftMethod = None,
+        k: K = None,
+        min_count: MinCount = MIN_COUNT,
+        **options: Unpack[Options],
+    ) -> "Summary":
+        """Say in one sentence whether `word` changed, when, from what to what, and how sure that is."""
+        from wordrift.query.change.methods import drift_method
+        from wordrift.query.change.summary import summary
+
+        return summary(self.scope(**options), word, drift_method(method, k), min_count)
+
     @question("rank", lane="slow", figure=True)
     def rank(
         self,
@@ -66,6 +86,8 @@ class ChangeQuestions(Topic):
         limit: Top = None,
         offset: Offset = 0,
         kind: Kinds = (),
+        sort: Sort = "rank",
+        descending: Annotated[bool, Option("Sort from high to low.")] = False,
         method: DriftMethod = None,
         k: K = None,
         min_count: MinCount = MIN_COUNT,
@@ -81,7 +103,8 @@ class ChangeQuestions(Topic):
         First come the words with q < 0.05, by the size of their change, with changes of meaning ahead of the
         other kinds. The rest follow, by evidence.
         """
-        from wordrift.query.results import page
+        from wordrift.query.change.discoveries import resorted
+        from wordrift.query.results import Listing, page
 
         scope, wanted = replace(self.scope(**options), shuffle_dates=shuffle_dates), page(limit, offset)
         kinds: Any = [kind] if isinstance(kind, str) else kind or ()
@@ -92,7 +115,8 @@ class ChangeQuestions(Topic):
             for_drift["kind"] = kinds or None
             if given := [name for name, value in for_drift.items() if value is not None]:
                 raise QueryError(f"--{given[0]} goes with --by=drift.")
-            return rank_by_concreteness(scope, norms, min_count, wanted)
+            whole = rank_by_concreteness(scope, norms, min_count, slice(None))
+            return Listing(resorted(whole, sort, descending)[wanted], total=whole.total, notes=whole.notes)
         from wordrift.present.counting import progress_bar
         from wordrift.query.change.methods import drift_method
         from wordrift.query.change.rank import rank
@@ -101,9 +125,8 @@ class ChangeQuestions(Topic):
             raise QueryError("--norms goes with --by=concreteness.")
         measure = drift_method(method, k)
         with progress_bar() as progress:
-            return rank(
-                scope, measure, min_count, screen=screen, keep=keep, kinds=kinds, wanted=wanted, progress=progress
-            )
+            listed: dict[str, Any] = {"kinds": kinds, "sort": sort, "descending": descending, "wanted": wanted}
+            return rank(scope, measure, min_count, screen=screen, keep=keep, progress=progress, **listed)
 
     def rank_by_concreteness(self, **options: Any) -> "Listing[Shift]":
         """The words that grew more concrete or more abstract: `rank(by="concreteness")`."""

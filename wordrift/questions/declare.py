@@ -8,7 +8,7 @@ from functools import cached_property, wraps
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, Unpack, cast, get_args, get_origin
 
-from wordrift.query.options import DEFAULTS, Option, Options
+from wordrift.query.options import DEFAULTS, Option, Options, shared_of
 
 if TYPE_CHECKING:
     from wordrift.query.edits.shown import Shown
@@ -127,9 +127,26 @@ def checked(method: F) -> F:
 
 
 def _declared(method: F, declaration: Question) -> F:
-    wrapped = checked(method)
+    wrapped = checked(_noting_the_question(method) if declaration.has_figure else method)
     vars(wrapped)["question"] = declaration
     return wrapped
+
+
+def _noting_the_question(method: F) -> F:
+    names = [each.name for each in _parameters(method) if each.is_argument]
+
+    @wraps(method)
+    def run(topic: Topic, *arguments: Any, **named: Any) -> Any:
+        from wordrift.query.results import Asked, Result
+
+        asked = Asked(topic.scope(**shared_of(named)), dict(zip(names, arguments, strict=False)) | named)
+        answer = method(topic, *arguments, **named)
+        holds_answers = isinstance(answer, list) and answer and isinstance(answer[0], Result)
+        for each in [answer, *answer] if holds_answers else [answer]:
+            each.asked = asked
+        return answer
+
+    return cast(F, run)
 
 
 def _parameters(method: Callable[..., Any]) -> Iterator[Parameter]:

@@ -11,6 +11,7 @@ from wordrift.query.change.discoveries import DISCOVERY
 if TYPE_CHECKING:
     from wordrift.query.change.drift import Drift
     from wordrift.query.change.rank import Ranked
+    from wordrift.query.change.summary import Summary
     from wordrift.query.results import Listing
 
 _DRIFT_COLUMNS = "word score low high null_score p earlier later verdict reason".split()
@@ -22,6 +23,11 @@ def _drifts(result: "Listing[Drift]", colour: bool) -> Iterator[str]:
         yield from _drift(result[0], colour)
     else:
         yield from table([{name: getattr(drift, name) for name in _DRIFT_COLUMNS} for drift in result])
+
+
+@layout
+def _summary(result: "Summary", colour: bool) -> Iterator[str]:
+    yield printable(result.sentence)
 
 
 @layout

@@ -13,6 +13,7 @@ from wordrift.present.terminal import (
     terminal_width,
 )
 from wordrift.present.text import printable
+from wordrift.present.time_axis import TimeAxis, time_axis
 
 if TYPE_CHECKING:
     from wordrift.query.clusters.describe import Clusters
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from wordrift.query.results import Listing
 
 _BARS = "·▁▂▃▄▅▆▇█"
+_LONGEST = 250  # characters in a sparkline, unless it has more periods
 _SPELLED_OUT = 6  # up to this many periods get figures; more get a bar each
 
 
@@ -51,8 +53,7 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
         yield ""
         yield bold(printable(f"{cluster.cluster}. {cluster.label}".rstrip()), colour)
         if len(shares := cluster.shares) > _SPELLED_OUT:
-            bars = "".join(_BARS[math.ceil(share * 8)] for share in shares.values())
-            yield printable(f"   {next(iter(shares))} {bars} {next(reversed(shares))}")
+            yield printable(f"   {_sparkline(time_axis(result.asked, result.period_labels), shares)}")
         elif shares:
             yield printable("   " + "   ".join(f"{period}: {share:.0%}" for period, share in shares.items()))
         if cluster.keywords:
@@ -60,6 +61,18 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
         first = [cluster.earliest] if cluster.earliest else []
         for usage in first + [each for each in cluster.examples if each not in first]:
             yield f"   {usage.year}  {in_context(usage, colour, terminal_width() - 10)}"
+
+
+def _sparkline(axis: TimeAxis, shares: dict[str, float]) -> str:
+    """True to time: a period takes room by its length, a dot is no usage, and a blank is no text."""
+    shortest = min(slot.stop - slot.start for slot in axis.slots.values())
+    step = max(shortest, (axis.stop - axis.start) / _LONGEST)
+    line = ""
+    for label, slot in axis.slots.items():
+        bar = " " if slot.run is None else _BARS[math.ceil(shares.get(label, 0) * 8)]
+        line = line.ljust(round((slot.start - axis.start) / step)) + bar
+        line = line.ljust(round((slot.stop - axis.start) / step), bar)
+    return f"{next(iter(axis.slots))} {line} {next(reversed(axis.slots))}"
 
 
 @layout

@@ -59,7 +59,7 @@ def _frequency(result: "Listing[Frequency]", colour: bool) -> Iterator[str]:
     rows: dict[str, dict[str, object]] = {}
     for each in result:
         row = rows.setdefault(each.period, {"period": each.period, "words": each.words})
-        row[f'"{each.word}"'] = f"{each.per_million or 0:,.1f} ({each.usages:,})"
+        row[f'"{each.word}"'] = f"{each.per_million:,.1f} ({each.usages:,})" if each.words else "no text"
     yield "Per million words, and in brackets the usages"
     yield from table(list(rows.values()))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -71,6 +72,11 @@ def ranked(
     for place, row in enumerate(found + rest, 1):
         row.rank = place
     return found + rest
+
+
+def resorted(rows: list[T], sort: str, descending: bool) -> list[T]:
+    """Rows that tie stay in the order of their ranks."""
+    return sorted(rows, key=attrgetter(sort), reverse=descending)
 
 
 def significant(value: float) -> float:

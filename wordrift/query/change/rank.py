@@ -14,7 +14,7 @@ from wordrift.errors import QueryError
 from wordrift.query.change import wording
 from wordrift.query.change.comparison import Comparison, compare
 from wordrift.query.change.contrast import EARLIER, LATER
-from wordrift.query.change.discoveries import DISCOVERY, candidate_hits, candidates, ranked
+from wordrift.query.change.discoveries import DISCOVERY, candidate_hits, candidates, ranked, resorted
 from wordrift.query.change.kinds import Labels, kind_named, kind_of, was_and_became
 from wordrift.query.change.methods import Method, drift_method
 from wordrift.query.change.scoring import rounded
@@ -73,6 +73,8 @@ def rank(
     screen: str | None = None,
     keep: float = 1.0,
     kinds: Iterable[str] = (),
+    sort: str = "rank",
+    descending: bool = False,
     wanted: slice = slice(None),
     progress: Progress = lambda *_: None,
 ) -> Listing[Ranked]:
@@ -80,7 +82,7 @@ def rank(
     chosen = {kind_named(name) for names in kinds for name in names.split(",")}
     whole = ranking(scope, method, min_count, screen, keep, progress)
     rows = [row for row in whole.words if row.kind in chosen] if chosen else whole.words
-    shown, room = rows[wanted], _LABELLED if wanted.stop is None else _MOST_LABELLED
+    shown, room = resorted(rows, sort, descending)[wanted], _LABELLED if wanted.stop is None else _MOST_LABELLED
     found = [row for row in shown if row.q < DISCOVERY]
     _label(Setting(scope, method, min_count), found[:room], progress)
     if len(found) > room:

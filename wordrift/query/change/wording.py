@@ -86,7 +86,7 @@ def why_untestable(word: str, comparison: Comparison) -> str:
 def shortfall(word: str, setting: Setting, counts: Ints, moments: Ints) -> str:
     """Why a word has no comparison, from its usages in each period and in each moment."""
     scope, min_count = setting.by_period, setting.min_count
-    shown = sorted(np.argsort(-counts, kind="stable")[:4].tolist())
+    shown = sorted(np.argsort(-counts, kind="stable")[: np.clip(np.count_nonzero(counts), 1 + (len(counts) == 2), 4)])
     others = (f"{counts[period]:,} in {scope.labels[period]}" for period in shown[1:])
     have = " and ".join([f"{counted(counts[shown[0]], 'usage')} in {scope.labels[shown[0]]}", *others])
     rest = f" (and {counts.sum() - counts[shown].sum():,} elsewhere)" if counts.sum() > counts[shown].sum() else ""

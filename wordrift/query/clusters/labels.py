@@ -9,6 +9,8 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.compute.strings import Strings
 from wordrift.corpus.text.words import word_key
+from wordrift.query.clusters.keywords import keywords
+from wordrift.query.clusters.model import Model
 from wordrift.query.scope import Scope
 from wordrift.query.word_classes import is_function_word, is_word, related
 from wordrift.store.cache import cached
@@ -74,5 +76,13 @@ def nearest_words(scope: Scope, query: str, groups: Sequence[Usages]) -> list[li
     return found
 
 
-def label_of(name: str | None, substitutes: Sequence[str], keywords: Sequence[str] = ()) -> str:
-    return name or ", ".join((substitutes or keywords)[:3])
+def label_of(name: str | None, substitutes: Sequence[str], near: Sequence[str] = ()) -> str:
+    return name or ", ".join((substitutes or near)[:3])
+
+
+def labels_of(scope: Scope, model: Model) -> dict[int, str]:
+    """As `clusters` gives them."""
+    cores = list(model.cores.values())
+    substitutes = nearest_words(scope, model.word, cores)
+    near = [[]] * len(cores) if all(substitutes) else keywords(scope, cores)
+    return {n: label_of(model.names.get(n), *words) for n, *words in zip(model.numbers, substitutes, near, strict=True)}

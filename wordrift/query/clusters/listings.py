@@ -6,6 +6,7 @@ import numpy as np
 
 from wordrift.compute.arrays import rank_in_group
 from wordrift.query.clusters.clustering import Clustering, cluster_usages
+from wordrift.query.clusters.labels import labels_of
 from wordrift.query.concordance import Frequency, frequency
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Listing
@@ -21,6 +22,7 @@ class Point:
     x: float
     y: float
     usage: Usage
+    label: str  # of its cluster
 
 
 def examples(
@@ -62,4 +64,6 @@ def usage_map(clustering: Clustering, limit: int) -> Listing[Point]:
     axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
     places = (centred @ (axes * np.sign(axes[0] + 1e-12)))[:limit].astype(float).round(4).tolist()
     pairs = zip(places, clustering.records(sample[: len(places)]), strict=True)
-    return Listing((Point(x, y, usage) for (x, y), usage in pairs), total=clustering.hits.total)
+    labels = labels_of(clustering.scope, clustering.model)
+    points = (Point(x, y, usage, labels[usage.cluster or 1]) for (x, y), usage in pairs)
+    return Listing(points, total=clustering.hits.total)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.query.clusters.clustering import word_model
-from wordrift.query.clusters.keywords import keywords
-from wordrift.query.clusters.labels import label_of, nearest_words
+from wordrift.query.clusters.labels import labels_of
 from wordrift.query.flags import flags
 from wordrift.query.scope import Scope
 from wordrift.store.reading.usages import Usages
@@ -53,9 +52,4 @@ class ClusterShift:
 
     @cached_property
     def _labels(self) -> dict[int, str]:
-        model, cores = self._model, list(self._model.cores.values())
-        substitutes = nearest_words(self._scope, model.word, cores)
-        near = [[]] * len(cores) if all(substitutes) else keywords(self._scope, cores)
-        return {
-            n: label_of(model.names.get(n), *words) for n, *words in zip(model.numbers, substitutes, near, strict=True)
-        }
+        return labels_of(self._scope, self._model)
