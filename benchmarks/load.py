@@ -2,7 +2,8 @@
 
     python benchmarks/load.py INDEX WORD... [--clients 16] [--seconds 60]
 
-It works on a copy of the index and on loopback, and exits with 1 on an error, a mixed answer or a ratio of 20 or more.
+It works on a copy of the index and on loopback. It exits with 1 on an error, on a mixed answer, or if the 95th
+percentile of drift grows by more than `fair_slowdown`.
 """
 
 import argparse
@@ -30,7 +31,7 @@ import numpy as np
 import wordrift
 
 WORDRIFT = [sys.executable, "-m", "wordrift"]
-MOST_RATIO = 20
+MOST_WORKERS = 8  # in the drift lane
 Question = tuple[str, str, int]  # its name, the word, and the seed
 
 
@@ -119,6 +120,15 @@ def check_versions(clients: list[list[Reply]], versions: list[wordrift.Index]) -
     return mixed, len(seen)
 
 
+def fair_slowdown(clients: int) -> float:
+    """The most that sharing the processor explains, if requests take turns.
+
+    No client pauses, so a request waits for at most one of each other client's. The appends, and the clients
+    themselves, take up to half of the cores.
+    """
+    return max(2.0, clients / min(MOST_WORKERS, (os.cpu_count() or 1) / 2))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("index", type=Path, help="one whose documents have years, not labels")
@@ -154,9 +164,10 @@ def main() -> None:
         print(f"drift, {label}: {len(times):,} requests, median {median:.0f} ms, 95th percentile {high:.0f} ms")
     ratio, of_tails = np.percentile(many, 95) / np.percentile(one, [50, 95])
     print(f"95th percentile under load: {ratio:.1f}x one client's median, {of_tails:.1f}x its 95th percentile")
+    print(f"The bound is {fair_slowdown(asked.clients):.0f}x its 95th percentile")
     print(f"{len(crowd):,} requests during {len(versions) - 1} appends saw {seen} versions")
     print(f"{len(errors)} errors, {mixed} mixed answers", *(reply.body.decode() for reply in errors[:3]), sep="\n")
-    sys.exit(bool(errors or mixed or seen < 2 or ratio >= MOST_RATIO))
+    sys.exit(bool(errors or mixed or seen < 2 or of_tails > fair_slowdown(asked.clients)))
 
 
 if __name__ == "__main__":

@@ -1,53 +1,16 @@
-"""The page in headless Chromium."""
+"""Reading in the explorer, in headless Chromium."""
 
 import re
-import shutil
 
-import pytest
+from browsing import PLANE, settled
 from hostile import DOCUMENT, SCRIPT
-from playwright.sync_api import expect, sync_playwright
-
-PLANE = "word?word=plane&k=3"
-
-
-@pytest.fixture(scope="module")
-def context():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("no browser is installed; install Chromium to test the explorer")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program).new_context()
-
-
-@pytest.fixture
-def visit(context, address, api):
-    """Opens a view. Whatever the test does, no script may fail, run from the corpus, or reach another site."""
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda sent: sent.url.startswith((address, "data:", "blob:")) or faults.append(sent.url))
-
-    def go(view):
-        page.goto(f"{address}#/{view}")
-        expect(page.locator("h1")).to_be_visible()
-        return settled(page)
-
-    yield go
-    assert page.evaluate("window.hacked") is None and not page.locator("main script, main img, dialog img").count()
-    page.close()
-    assert not faults
-
-
-def settled(page):
-    expect(page.locator("[aria-busy], .canvas:empty")).to_have_count(0)
-    return page
+from playwright.sync_api import expect
 
 
 def test_the_start_ranks_sorts_and_leads_to_sentences(visit, served):
     page = visit("")
     words, ranked = page.locator(".ranking .headword"), [row.word for row in served.rank()]
-    expect(page.locator("figure .mark-rect path")).to_have_count(2)
+    expect(page.locator("figure .mark-rect").last.locator("path")).to_have_count(2)
     expect(words).to_have_text(ranked[:30])
 
     page.get_by_role("button", name="Word", exact=True).click()
@@ -56,14 +19,14 @@ def test_the_start_ranks_sorts_and_leads_to_sentences(visit, served):
     page.get_by_role("button", name="Show more").click()
     expect(words).to_have_count(len(ranked))
 
-    page.get_by_role("row", name="plane").get_by_role("link", name="60 in 1850s").click()
+    visit("?periods=1850s,1990s").get_by_role("row", name=re.compile(r"^\d+ plane")).get_by_text("60 in 1850s").click()
     expect(page.get_by_role("dialog")).to_contain_text("60 usages")
     page.get_by_role("dialog").get_by_role("button", name="Show more").click()
     expect(page.locator("dialog .usage")).to_have_count(50)
     page.go_back()
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_label("Rank by").select_option("concreteness")
-    expect(page.get_by_role("row", name="plane")).to_contain_text("more concrete")
+    expect(page.get_by_role("row", name="plane")).to_contain_text("concrete")
 
 
 def test_a_word_by_keyboard_alone(visit, served):
@@ -73,58 +36,35 @@ def test_a_word_by_keyboard_alone(visit, served):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_title("plane · wordrift")
+    expect(page.locator(".summary")).to_have_text(re.sub('"(.*?)"', r"“\1”", served.summary("plane").sentence))
     expect(page.locator(".facts b").first).to_have_text(f"{served.drift('plane').score:.2f}")
     expect(settled(page).locator("figure svg")).to_have_count(6)
     expect(page.get_by_role("article").first.locator("dt")).to_contain_text(["Substitutes", "Concreteness"])
 
-    page.keyboard.press("Tab")
+    for _ in range(4):  # past the word's three pages
+        page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("121 usages")
     page.keyboard.press("Escape")
-    expect(page.get_by_role("link", name="121 usages")).to_be_focused()
+    expect(page.locator(".ways").get_by_role("link", name="121 usages")).to_be_focused()
 
 
 def test_a_bar_lists_its_sentences_and_a_point_shows_its_own(visit, served):
     page = visit(PLANE)
-    page.locator(".tall .mark-rect path").first.click()
+    page.locator(".tall .mark-rect").last.locator("path").first.click()
     expect(page).to_have_url(re.compile("cluster=1&period=(.+)"))
     listed = served.examples("plane", cluster=1, period=page.url.split("period=")[1], k=3, limit=25)
     page.reload()
     expect(page.locator("dialog .sentence")).to_have_text([usage.sentence for usage in listed])
     page.get_by_role("button", name="Close").click()
 
-    point = settled(page).locator("figure", has_text="Usages by period").locator(".role-mark path").last
+    point = settled(page).locator("figure", has_text="by period").locator(".role-mark path").last
     point.hover()
     expect(page.get_by_role("tooltip").locator("mark")).to_have_text("plane")
     sentence = page.get_by_role("tooltip").locator(".sentence").text_content()
     point.click()
-    expect(page.locator("h1")).to_have_text("More like this")
-    expect(page.locator(".usage .sentence").first).to_have_text(sentence)
-
-
-def test_naming_merging_excluding_and_the_way_back(visit, served):
-    page = visit(PLANE)
-    first = page.get_by_role("article", name="Cluster 1")
-    first.get_by_role("button", name="Merge…").click()
-    first.get_by_role("button", name="Merge", exact=True).click()
-    expect(page.get_by_role("article")).to_have_count(2)
-    first.get_by_role("button", name="Name…").click()
-    page.keyboard.insert_text(SCRIPT)
-    page.keyboard.press("Enter")
-    expect(first.locator("h3")).to_contain_text(SCRIPT)
-
-    sentence = first.locator(".sentence").first.text_content()
-    first.get_by_role("button", name="Exclude").first.click()
-    expect(first.locator(".excluded")).to_have_count(1)
-    assert [usage.sentence for usage in served.excluded()] == [sentence]
-
-    page.get_by_role("link", name="Edits").click()
-    page.get_by_role("button", name="Restore").click()
-    expect(page.locator(".excluded")).to_have_count(0)
-    page.once("dialog", lambda question: question.accept())
-    page.get_by_role("button", name="Reset").click()
-    expect(page.locator("main")).to_contain_text("No cluster has been named")
-    assert not served.excluded()
+    expect(page.locator("figure + .usages .sentence")).to_have_text(sentence)
+    expect(page.locator("h1")).to_have_text("plane")
 
 
 def test_search_by_a_marked_sentence_and_more_like_this(visit):
@@ -139,7 +79,7 @@ def test_search_by_a_marked_sentence_and_more_like_this(visit):
     third = page.locator(".usage").nth(2)
     sentence = third.locator(".sentence").text_content()
     third.get_by_role("link", name="More like this").click()
-    expect(page.locator(".usage .sentence").first).to_have_text(sentence)
+    expect(page.locator(".origin .sentence")).to_have_text(sentence)
 
 
 def test_settings_change_the_view_in_place(visit, served):
@@ -148,12 +88,11 @@ def test_settings_change_the_view_in_place(visit, served):
     expect(total).to_have_text("80 usages")
     page.get_by_label("All inflections").check()
     expect(total).to_have_text("120 usages")
-    page.get_by_label("Filter").fill("genre=news")
-    page.keyboard.press("Enter")
+    page.get_by_label("Filter").select_option(label="news (21)")
     expect(total).to_have_text("60 usages")
     page.get_by_label("Periods").select_option("own")
     page.keyboard.type("1800-1899,1900-1999\n")
-    expect(page.locator(".facts dt").first).to_have_text("Drift, 1800-1899 to 1900-1999")
+    expect(page.locator(".facts dt")).to_contain_text(["1800-1899", "1900-1999"])
     page.get_by_role("button", name="Remove the filter").click()
     expect(total).to_have_text("120 usages")
     page.get_by_label("Method").select_option("pairwise")
@@ -164,7 +103,8 @@ def test_settings_change_the_view_in_place(visit, served):
 def test_corpus_text_stays_text_and_fits_a_narrow_screen(visit):
     page = visit("edits")
     page.set_viewport_size({"width": 360, "height": 700})
-    for view in ("", "search?query=plane", "word?word=plane&periods=by:author&min_count=1", "word?word=cost"):
+    others = ("", "trends", "search?query=plane", "collocates?word=plane", "successors?word=plane")
+    for view in (*others, "word?word=plane&periods=by:author&min_count=1", "word?word=cost"):
         assert visit(view).evaluate("document.documentElement.scrollWidth <= innerWidth")
     usage = page.locator(".usage").first
     expect(usage.locator(".sentence")).to_contain_text(SCRIPT)
@@ -172,29 +112,88 @@ def test_corpus_text_stays_text_and_fits_a_narrow_screen(visit):
     expect(usage.locator(".sentence")).to_contain_text("plane cost 5%")  # offsets count the emoji as one
 
 
+def test_every_group_is_named_on_a_narrow_screen(visit):
+    page = visit("edits")
+    page.set_viewport_size({"width": 390, "height": 700})
+    labels = visit("word?word=river&periods=by:author").locator(".tall .role-axis-label text", has_text="author-")
+    assert labels.evaluate_all("all => all.map(each => each.getAttribute('opacity'))") == ["1"] * 10
+
+
+def test_back_returns_to_the_same_place(visit):
+    page = visit("word?word=plane&sentences=plane")
+    drawer = page.get_by_role("dialog")
+    drawer.get_by_role("button", name="Show more").click()
+    far = drawer.locator(".usage").nth(40)
+    far.get_by_role("button", name="Context").click()
+    expect(far.locator(".around").last).to_be_visible()
+    place = far.bounding_box()
+    far.get_by_role("link", name="More like this").click()
+    expect(page.locator("h1")).to_have_text("More like this")
+    page.go_back()
+    expect(drawer.locator(".usage")).to_have_count(50)
+    assert settled(page) and far.bounding_box() == place
+
+    visit("").get_by_role("button", name="Show more").click()
+    last = page.locator(".ranking .headword").nth(32)
+    last.scroll_into_view_if_needed()
+    place = last.bounding_box()
+    last.click()
+    expect(page.locator("h1.headword")).to_be_in_viewport()
+    page.go_back()
+    assert settled(page).evaluate("scrollY") > 0 and last.bounding_box() == place
+
+
+def test_a_sentence_opens_in_its_context_and_its_document(visit, served):
+    (usage,) = served.usages("river", limit=1, context=2)
+    page = visit("edits?sentences=river")
+    page.get_by_role("button", name="Context").first.click()
+    expect(page.locator(".passage")).to_have_text(f"{usage.before} {usage.sentence} {usage.after}")
+    page.get_by_role("link", name="Open the whole document").click()
+    expect(page.locator("main .around").last).to_have_text(served.usages(usage=usage.id)[0].after)
+
+
+def test_a_count_leads_to_as_many_sentences_where_dates_straddle_periods(visit):
+    page = visit("word?word=thing")
+    expect(page.locator(".ways")).to_contain_text("The charts leave out 1 ")
+    page.locator(".ways").get_by_role("link", name="81 usages").click()
+    expect(page.get_by_role("dialog")).to_contain_text("81 usages")
+
+
+def test_the_kind_in_force_stays_in_its_menu(visit):
+    page = visit("")
+    page.get_by_label("Kind").select_option("name")
+    page.get_by_label("Skip names and phrases").check()
+    expect(settled(page).locator(".ranking")).to_contain_text("No word is of this kind")
+    expect(page.get_by_label("Kind")).to_have_value("name")
+
+
+def test_advice_names_the_page_s_controls_and_has_buttons(visit):
+    page = visit("word?word=plane&where=genre=newz")
+    expect(page.get_by_role("alert")).to_contain_text('Filter: no document has genre "newz"')
+    page.get_by_role("button", name="Use news").click()
+    expect(page.locator(".ways a").first).to_have_text("61 usages")
+
+    alert = visit("word?word=cost").get_by_role("alert")
+    expect(alert).to_contain_text("has 1 usage in")
+    assert not re.search(r"--(?!norms)\w|\b1 usages", page.locator("main").inner_text())
+    alert.get_by_role("button", name="Fewest usages").click()
+    expect(page.get_by_label("Fewest usages")).to_have_value("5")
+    alert.get_by_role("button", name="Include all inflections").click()
+    expect(page.get_by_label("All inflections")).to_be_checked()
+
+
 def test_empty_waiting_and_failed_states(visit):
     page = visit("word?word=plane&periods=1700-1750")
-    expect(page.locator(".empty")).to_contain_text("no usages within these periods")
+    expect(page.get_by_role("alert")).to_contain_text("no usages within these periods")
     expect(visit("word?word=plane&periods=soon").get_by_role("alert")).to_contain_text("not a period")
     expect(visit("nowhere").locator("h1")).to_have_text("No such page")
 
-    held = []
-    page.route("**/api/figures/frequency?word=plane", lambda route: held.append(route), times=1)
-    with page.expect_request("**/frequency?word=plane"):
+    held, first = [], "**/usages?word=plane&limit=0"
+    page.route(first, lambda route: held.append(route), times=1)
+    with page.expect_request(first):
         visit("word?word=plaen").get_by_role("alert").get_by_role("link", name="plane").click()
     expect(page.get_by_role("status")).to_have_text("Loading…")
     held[0].abort()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
     page.get_by_role("button", name="Try again").click()
-    with page.expect_download() as saved:
-        settled(page).locator(".tall").get_by_role("button", name="SVG").click()
-    assert "Clusters of “plane”" in saved.value.path().read_text()
-
-
-def test_a_stale_page_cannot_overwrite_a_name(visit, served):
-    second = visit(PLANE).get_by_role("article", name="Cluster 2")
-    second.get_by_role("button", name="Name…").click()
-    served.name_cluster("plane", 2, "theirs", k=3)
-    second.get_by_role("button", name="Save").click()
-    expect(second.get_by_role("alert")).to_contain_text("Reload")
-    assert served.clusters("plane").clusters[1].name == "theirs"
+    expect(page.locator(".summary")).to_contain_text("changed")

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wordrift.errors import WordriftError
+from wordrift.web.refusals import STYLE_SHEETS, ask_for_token, refuse, refuse_host
 
 MOST_BYTES = 32_768  # of an address, and of a body
 _LEAST_TOKEN = 8
@@ -70,7 +71,7 @@ class Guard:
     def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
         if not self._access.knows(headers.get("host", "")):
-            return refuse(403, "This service does not answer to that Host. Start it with --allow-host NAME.")
+            return refuse_host(request)
         if len(request.scope["query_string"]) > MOST_BYTES:
             return refuse(414, f"An address may have {MOST_BYTES:,} bytes at most.")
         if "transfer-encoding" in headers:
@@ -86,10 +87,6 @@ class Guard:
         return None if self._access.token is None else _sign_in(request, self._access.token)
 
 
-def refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": reason.encode(errors="replace").decode()}, status, headers)
-
-
 def _sign_in(request: Request, token: str) -> Response | None:
     def matches(given: str | None) -> bool:
         return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())
@@ -102,8 +99,7 @@ def _sign_in(request: Request, token: str) -> Response | None:
         return response
     if matches(request.cookies.get(cookie)) or matches(request.headers.get("authorization", "").partition(" ")[2]):
         return None
-    reason = 'Open the address that `wordrift serve` printed, or send "Authorization: Bearer TOKEN".'
-    return refuse(401, f"This service needs its token. {reason}", {"www-authenticate": "Bearer"})
+    return None if request.scope["path"] in STYLE_SHEETS else ask_for_token(request)
 
 
 def _is_cross_site(request: Request) -> bool:

@@ -20,8 +20,9 @@ from wordrift.errors import ModelError, StaleEditError, StoreError, UnknownWordE
 from wordrift.index import Index
 from wordrift.query.concreteness.norms.combined import load_norms
 from wordrift.store.cache import cached
-from wordrift.web.access import Access, Guard, refuse
+from wordrift.web.access import Access, Guard
 from wordrift.web.annotating import annotating
+from wordrift.web.refusals import refuse
 from wordrift.web.routes import Routes
 
 _STATIC = Path(__file__).with_name("static")

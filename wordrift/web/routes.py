@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 
 from wordrift.errors import QueryError
 from wordrift.index import Index
-from wordrift.query.options import CLUSTERERS, METHODS
+from wordrift.query.options import CLUSTERERS, KINDS, METHODS, MIN_COUNT
 from wordrift.questions import QUESTIONS
+from wordrift.questions.common import MOST_ROWS
 from wordrift.questions.declare import Question
 from wordrift.web.lanes import Lane, ProcessLane
 from wordrift.web.limits import ask
@@ -33,6 +34,9 @@ class About:
     clusterers: tuple[str, ...]
     has_norms: bool
     edited_words: list[str]
+    kinds: tuple[str, ...] = KINDS
+    min_count: int = MIN_COUNT
+    most_rows: int = MOST_ROWS
 
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -43,6 +47,7 @@ _PAGE_HEADERS = {
     "X-Total-Count": {"description": "A list's length without limit and offset.", "schema": {"type": "integer"}},
     "X-Notes": {"description": "Caveats on the answer, as a JSON list of strings.", "schema": {"type": "string"}},
 }
+_EDIT_HEADERS = {"X-Edit": {"description": "The number that `undo` takes.", "schema": {"type": "integer"}}}
 
 
 class Routes:
@@ -96,11 +101,14 @@ class Routes:
     def _add_edit(self, question: Question) -> None:
         model = request_model(question)
 
-        async def edit(request: Request, asked: model) -> None:  # type: ignore[valid-type]
+        async def edit(request: Request, response: Response, asked: model) -> None:  # type: ignore[valid-type]
             arguments: dict[str, Any] = dict(asked)
-            await self._lane(question, arguments).run(partial(ask, question.name, arguments), request.is_disconnected)
+            job = partial(ask, question.name, arguments)
+            if made := await self._lane(question, arguments).run(job, request.is_disconnected):
+                response.headers["x-edit"] = str(made.edit)
 
-        self.router.post(**_described(question, "edits"), status_code=204)(edit)
+        saved: dict[int | str, dict[str, Any]] = {204: {"headers": _EDIT_HEADERS}}
+        self.router.post(**_described(question, "edits"), status_code=204, responses=saved)(edit)
 
     async def _answer(self, request: Request, question: Question, asked: BaseModel, render: Render) -> Response:
         arguments = asked.model_dump(exclude={"format"})

@@ -10,6 +10,7 @@ export function here() {
 }
 
 export const read = (name) => here().parameters.get(name);
+export const readAll = (name) => here().parameters.getAll(name);
 
 function pick(names) {
   const { parameters } = here();
@@ -50,8 +51,10 @@ export function go(target) {
   location.hash = target;
 }
 
+export const set = (values) => go(changed(values));
+
 /** Change the address without drawing the view again. */
 export function remember(values) {
-  history.replaceState(null, "", changed(values));
+  history.replaceState(history.state, "", changed(values));
   dispatchEvent(new Event("remembered"));
 }

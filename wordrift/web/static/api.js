@@ -2,6 +2,8 @@
 
 import { encode } from "./address.js";
 
+let edition = 0; // of the edits, as far as this page knows
+
 async function request(path, options) {
   let response;
   try {
@@ -26,12 +28,30 @@ export async function ask(question, values = {}, signal = undefined) {
   };
 }
 
-/** Save an edit, and tell the page that its answers are stale. */
+/** An `ask` for one view, whose sections share their answers until an edit makes those stale. */
+export function sharing(signal) {
+  const answers = new Map();
+  return (question, values = {}) => {
+    const key = `${edition} ${url(question, values)}`;
+    const forget = (error) => (answers.delete(key), Promise.reject(error));
+    if (!answers.has(key)) answers.set(key, ask(question, values, signal).catch(forget));
+    return answers.get(key);
+  };
+}
+
+export function askAgain() {
+  edition += 1;
+  dispatchEvent(new Event("stale"));
+}
+
+/** Save an edit and give its number, if it changed anything. */
 export async function edit(action, values) {
   // The address holds every setting as a list, and only `where` is one.
-  const lists = ["where", "clusters", "usages"];
+  const lists = ["where", "clusters", "usages", "examples"];
   const single = ([name, value]) => [name, lists.includes(name) ? value : [value].flat()[0]];
   const body = JSON.stringify(Object.fromEntries(Object.entries(values).map(single)));
-  await request(`api/${action}`, { method: "POST", headers: { "content-type": "application/json" }, body });
-  dispatchEvent(new Event("edited"));
+  const headers = { "content-type": "application/json" };
+  const response = await request(`api/${action}`, { method: "POST", headers, body });
+  askAgain();
+  return Number(response.headers.get("x-edit"));
 }

@@ -1,30 +1,42 @@
 // Draws the view that the address names.
 
 import { DRAWER, here, link } from "./address.js";
-import { ask } from "./api.js";
-import { empty, fill, h, problem } from "./dom.js";
-import { showDrawer } from "./drawer.js";
-import { editsView } from "./edits.js";
-import { releaseFigures } from "./figure.js";
-import { startLookup } from "./lookup.js";
-import { searchView } from "./search.js";
-import { showSettings } from "./settings.js";
-import { startView } from "./start.js";
-import { wordView } from "./word.js";
+import { ask, sharing } from "./api.js";
+import { empty, fill, h, holdFocus } from "./parts/dom.js";
+import { showDrawer } from "./parts/drawer.js";
+import { loadVega } from "./parts/figure.js";
+import { startLookup } from "./parts/lookup.js";
+import { showSettings } from "./parts/settings.js";
+import { problem, refresh } from "./parts/status.js";
+import { clearTray } from "./parts/tray.js";
+import { arrive } from "./place.js";
+import { collocatesView } from "./views/collocates.js";
+import { documentView } from "./views/document.js";
+import { editsView } from "./views/edits.js";
+import { searchView } from "./views/search.js";
+import { startView } from "./views/start.js";
+import { successorsView } from "./views/successors.js";
+import { trendsView } from "./views/trends.js";
+import { wordView } from "./views/word.js";
 
 const VIEWS = new Map([
   ["", startView],
+  ["trends", trendsView],
   ["word", wordView],
+  ["collocates", collocatesView],
+  ["successors", successorsView],
   ["search", searchView],
+  ["document", documentView],
   ["edits", editsView],
 ]);
 const TABS = [
   ["", "Ranking"],
+  ["trends", "Trends"],
   ["search", "Search"],
   ["edits", "Edits"],
 ];
 const main = document.querySelector("main");
-let about, shown, subject, isStale;
+let about, shown, subject;
 let requests = new AbortController();
 
 function withoutDrawer() {
@@ -34,42 +46,40 @@ function withoutDrawer() {
 }
 
 function route() {
-  const isOpen = here().parameters.has("sentences");
-  if (withoutDrawer() !== shown || (isStale && !isOpen)) draw();
-  showDrawer(about);
-}
-
-function draw() {
   const { view, parameters } = here();
-  const focused = document.activeElement?.dataset.key;
   const next = JSON.stringify([view, ...["word", "query", "usage"].map((name) => parameters.get(name))]);
   const [isFirst, isSame] = [subject === undefined, next === subject];
-  [shown, subject, isStale] = [withoutDrawer(), next, false];
+  const place = arrive({ carriesOn: isSame });
+  subject = next;
+  if (withoutDrawer() !== shown) {
+    const refocus = holdFocus(document.body);
+    draw(view, place.scroll);
+    if (isSame) refocus();
+    else if (!isFirst) (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  }
+  showDrawer(about, place.drawerScroll);
+}
+
+function draw(view, scroll) {
+  shown = withoutDrawer();
   requests.abort();
   requests = new AbortController();
-  releaseFigures();
+  clearTray();
 
   document.getElementById("home").href = link("");
   const tab = ([name, label]) => h("a", { href: link(name), "aria-current": name === view && "page" }, label);
   fill(document.getElementById("views"), TABS.map(tab));
   showSettings(about);
-  // Holding the height keeps the reader's place while the same subject loads again.
-  main.style.minHeight = isSame ? `${scrollY + innerHeight - main.offsetTop}px` : "";
-  const { signal } = requests;
+  // Holding the height keeps the reader's place while the view loads.
+  main.style.minHeight = scroll ? `${scroll + innerHeight - main.offsetTop}px` : "";
   const show = VIEWS.get(view) ?? (() => [h("h1", "No such page"), empty(h("a", { href: "#/" }, "Go to the start."))]);
-  fill(main, show({ about, ask: (question, values) => ask(question, values, signal) }));
+  fill(main, show({ about, ask: sharing(requests.signal) }));
+  scrollTo(0, scroll);
   document.title = `${main.querySelector("h1").textContent} · wordrift`;
-
-  if (isSame) {
-    const again = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === focused);
-    (again ?? main).focus({ preventScroll: true });
-  } else if (!isFirst) {
-    scrollTo(0, 0);
-    (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
-  }
 }
 
 async function start() {
+  loadVega().catch(() => {}); // each figure tries again, and says so if it fails
   try {
     const [service, corpus] = await Promise.all([ask("about"), ask("info")]);
     about = { ...service.answer, corpus: corpus.answer };
@@ -80,8 +90,7 @@ async function start() {
   startLookup();
   addEventListener("hashchange", route);
   addEventListener("remembered", () => (shown = withoutDrawer()));
-  addEventListener("edited", () => (isStale = true));
-  addEventListener("refresh", draw);
+  addEventListener("stale", () => document.querySelectorAll("[data-live]").forEach(refresh));
   route();
 }
 

@@ -1,8 +1,9 @@
 // The word box, with completion.
 
-import { go, link } from "./address.js";
-import { ask } from "./api.js";
-import { count, fill, h } from "./dom.js";
+import { go, link } from "../address.js";
+import { ask } from "../api.js";
+import { fill, h } from "./dom.js";
+import { count } from "./format.js";
 
 const input = document.getElementById("word");
 const list = document.getElementById("completions");

@@ -1,9 +1,10 @@
 // Search by meaning, from a marked sentence or from a usage.
 
-import { changed, go, link, read, scope } from "./address.js";
-import { button, empty, fill, form, h, later, menu } from "./dom.js";
-import { traits } from "./traits.js";
-import { usageList } from "./usage.js";
+import { go, link, read, scope, set } from "../address.js";
+import { button, empty, fill, form, h, menu } from "../parts/dom.js";
+import { isRefusal, later } from "../parts/status.js";
+import { traits } from "../parts/traits.js";
+import { usageItem, usageList } from "../parts/usage.js";
 
 const WORDS = [
   ["", "any word"],
@@ -17,8 +18,6 @@ const SORTS = [
 
 export function searchView({ about, ask }) {
   const [query, usage, words, sort] = ["query", "usage", "words", "sort"].map(read);
-  const asked = { ...scope(), query, usage, words, sort };
-  const fetchPage = ({ limit, offset }) => ask("search", { ...asked, limit, offset });
   async function describe() {
     const [substitutes, concreteness] = await Promise.all([
       ask("substitutes", { ...scope(), query }),
@@ -29,27 +28,35 @@ export function searchView({ about, ask }) {
       concreteness: concreteness?.answer.score,
     });
   }
+  async function origin() {
+    const [start] = (await ask("usages", { usage, context: 0 })).answer;
+    return h("ol.usages.plain", usageItem(start));
+  }
   // The list below gives the reason when the query itself is at fault.
-  const description = () =>
-    describe().catch((error) => ([404, 422].includes(error.status) ? null : Promise.reject(error)));
+  const quietly = (make) => () => make().catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
   const results = () => [
     h(
       "div.settings",
-      menu("Find", WORDS, words, (value) => go(changed({ words: value }))),
-      menu("Order", SORTS, sort, (value) => go(changed({ sort: value }))),
+      menu("Find", WORDS, words, (value) => set({ words: value })),
+      menu("Order", SORTS, sort, (value) => set({ sort: value })),
     ),
-    usageList(fetchPage, {
+    usageList({
+      about,
+      question: "search",
+      asked: { ...scope(), query, usage, words, sort },
+      name: "search",
+      isEndless: sort !== "date",
       withSimilarity: true,
-      waitingText: "Searching. The first sentence has to start the model.",
+      waitingText: query ? "Searching. The first sentence has to start the model." : "Searching…",
     }),
   ];
   return [
     h("h1", usage ? "More like this" : "Search by meaning"),
     usage
-      ? h("p.ways", `Usages nearest to ${usage}`)
-      : h("section.card", box(query, words), query && later("div", description, "Finding substitutes…")),
+      ? later("section.card.origin", quietly(origin))
+      : h("section.card", box(query, words), query && later("div", quietly(describe), "Finding substitutes…")),
     query || usage
-      ? h("section.card", results())
+      ? h("section.card.results", results())
       : empty("The usages closest in meaning will be listed here, whichever word they use."),
   ];
 }

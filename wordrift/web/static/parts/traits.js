@@ -1,7 +1,8 @@
 // What a cluster or a marked word is like: its substitutes, its keywords and its concreteness.
 
-import { link } from "./address.js";
-import { fixed, h } from "./dom.js";
+import { link } from "../address.js";
+import { h } from "./dom.js";
+import { fixed } from "./format.js";
 
 export const traits = ({ substitutes = [], keywords = [], concreteness = null }) =>
   h(
