@@ -2,13 +2,16 @@
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 import wordrift
 from wordrift.present.output import show
+from wordrift.store.manifest import MANIFEST
 
 WORD = "energy"
-# Two stretches, far enough apart to show change and short enough for two cores and two minutes.
+# Two stretches, far enough apart to show change and short enough for a minute or two on two cores.
 ERAS = ((1829, 1850), (1974, 2026))
+NEXT_COMMANDS = ("rank {} --top 30", "clusters {} post", 'search {} "they [ran] the country well"', "serve {}")
 
 
 def addresses(eras: tuple[tuple[int, int], ...] = ((1790, 9999),)) -> Iterator[dict[str, str]]:
@@ -26,20 +29,16 @@ def addresses(eras: tuple[tuple[int, int], ...] = ((1790, 9999),)) -> Iterator[d
 
 
 def run_demo(out: str, full: bool) -> None:
-    periods = ",".join(f"{first}-{last}" for first, last in ERAS)
-    where = f"{shlex.quote(out)} {WORD} --periods {periods}"
-    # As an append, a second run finds its documents there and goes straight to the answers.
-    with wordrift.build(addresses() if full else addresses(ERAS), out, language="en", append=True) as index:
-        print(f"\n$ wordrift drift {where}")
-        show(index.drift(WORD, periods=periods), "table")
-        print(f"\n$ wordrift clusters {where}")
-        show(index.clusters(WORD, periods=periods), "table")
+    # As an append, a second run finds its documents there, whatever the tuning, and goes straight to the answers.
+    tuning = None if (Path(out).expanduser() / MANIFEST).exists() else "fast"
+    corpus = addresses() if full else addresses(ERAS)
+    folder = shlex.quote(out)
+    with wordrift.build(corpus, out, language="en", tuning=tuning, append=True) as index:
+        print(f"\n$ wordrift drift {folder} {WORD}")
+        show(index.drift(WORD), "table")
+        print(f"\n$ wordrift clusters {folder} {WORD}")
+        show(index.clusters(WORD), "table")
     print("\nTry next:")
-    for command in (
-        f"rank {{}} --periods {periods} --top 30",
-        "clusters {} post",
-        'search {} "they [ran] the country well"',
-        "serve {}",
-    ):
-        print(f"  wordrift {command.format(shlex.quote(out))}")
+    for command in NEXT_COMMANDS:
+        print(f"  wordrift {command.format(folder)}")
     print("  wordrift index YOUR_CORPUS --out your.idx")

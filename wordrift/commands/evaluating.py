@@ -11,7 +11,7 @@ _encoding = options.together(
     click.option("--language", help="ISO 639 code of the data's language. [default: found from the text]"),
     click.option("--model", help="A Hugging Face encoder, by name or folder."),
     click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store."),
-    click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model."),
+    options.tuning,
     click.option("--index", type=click.Path(), help="Keep the index here, or use the one that is here."),
 )
 _gold_sentences = options.together(

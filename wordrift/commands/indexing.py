@@ -25,7 +25,7 @@ def demo(out: str, full: bool) -> None:
 @click.option("--language", help="ISO 639 code of the corpus's language. [default: found from the text]")
 @click.option("--model", help="A Hugging Face encoder, by name or folder. [default: BERT for English, else XLM-R]")
 @click.option("--recipe", type=click.Choice(["default", "paper"]), help="Which vectors to store.")
-@click.option("--tuning", type=click.Choice(["senses", "plain"]), help="Tuning of the default English model.")
+@options.tuning
 @click.option("--words", type=click.Path(), metavar="FILE", help="Embed only sentences that hold a word in this list.")
 @click.option(
     "--precision",

@@ -10,6 +10,7 @@ import click
 import wordrift
 from wordrift.commands.outputs import OutputFile, guarded, outputs
 from wordrift.corpus.options import ReadOptions
+from wordrift.encoder.spec import SHIPPED_TUNINGS
 from wordrift.questions import QUESTIONS
 from wordrift.questions.declare import REQUIRED, SHARED_PARAMETERS, Parameter
 
@@ -123,6 +124,11 @@ scoped = together(*map(declared, SHARED_PARAMETERS))
 periods = like("info", "periods")
 seed = like("info", "seed")
 norms = like("clusters", "norms")
+tuning = click.option(
+    "--tuning",
+    type=click.Choice(SHIPPED_TUNINGS),
+    help="The English encoder: fast is smaller and less accurate, plain is untrained. [default: senses]",
+)
 reading = together(
     *(
         click.option(

@@ -23,7 +23,7 @@ from wordrift.encoder.workers import Worker
 from wordrift.errors import CorpusError, StoreError
 from wordrift.indexer.intake import Intake
 from wordrift.indexer.matching import Matching
-from wordrift.indexer.plan import Plan
+from wordrift.indexer.plan import FAST_SPEED_UP, Plan
 from wordrift.indexer.pools import Pool, open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
 from wordrift.indexer.settings import check_fits, new_settings
@@ -126,8 +126,11 @@ def prepare(
     shard_words = GPU_SHARD_WORDS if machine.gpus else CPU_SHARD_WORDS
     if machine.gpus and settings.tuning == "none":
         shard_words //= 4  # unprojected vectors wait on the GPU at six times the size
-    words_per_second = pool.grow(machine, math.ceil(todo.words / shard_words))
-    plan = _plan(todo, settings, machine, words_per_second)
+    pool.grow(machine, math.ceil(todo.words / shard_words))
+    plan = _plan(todo, settings, machine, pool.pace(machine))
+    if settings.tuning == "senses" and not (writer.manifest or writer.journal):
+        quicker = replace(machine, pieces_per_second=FAST_SPEED_UP * machine.pieces_per_second)
+        plan = plan.offering_fast(todo.words / pool.pace(quicker))
     return Work(settings, files, tuning, spec, machine, shard_words, plan)
 
 

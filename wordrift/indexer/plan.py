@@ -1,10 +1,12 @@
 """What indexing a corpus will take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 PIECES_PER_WORD = 1.25
 # What one process can split, tokenise and write in a second, and the driver merge, with no model.
 HOST_WORDS, DRIVER_WORDS = 300_000, 2_500_000
+FAST_SPEED_UP = 4.5  # of the network of `--tuning fast`, over that of `senses`
+LONG_RUN_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,12 @@ class Plan:
     precision: str
     seconds: float
     disk_bytes: int  # at the peak
+    fast_seconds: float | None = None  # with `--tuning fast`, where that is worth a thought
+
+    def offering_fast(self, seconds: float) -> "Plan":
+        """The small encoder is less accurate, so it is offered only for a long run that it would shorten."""
+        is_worthwhile = self.seconds > LONG_RUN_SECONDS and seconds < 0.9 * self.seconds
+        return replace(self, fast_seconds=seconds) if is_worthwhile else self
 
 
 def words_per_second(pieces_per_second: float, processes: int, *, on_gpu: bool) -> float:

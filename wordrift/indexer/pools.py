@@ -45,10 +45,13 @@ class Pool:
         future: Future[Machine] = self.slots[0].executor.submit(describe_machine, spec)
         return future
 
-    def grow(self, machine: Machine, shards: int) -> float:
-        """Take the processes that the machine calls for, and return the words a second that they should reach."""
+    def grow(self, machine: Machine, shards: int) -> None:
+        """Take the processes that the machine calls for."""
         devices = assign_gpus(machine.verdicts)[: max(1, shards)] or ["cpu"]
         self.slots = [self.slots[0]._replace(device=devices[0]), *(Slot(Worker(), device) for device in devices[1:])]
+
+    def pace(self, machine: Machine) -> float:
+        """The words a second that these processes should reach."""
         return words_per_second(machine.pieces_per_second, len(self.slots), on_gpu=machine.gpus > 0)
 
     def run(self, job: Callable[..., T], spec: Spec, *args: Any) -> T:
@@ -90,7 +93,10 @@ class ClusterPool(Pool):
         super().__init__(client.get_executor(pure=False))
         self._client = client
 
-    def grow(self, machine: Machine, shards: int) -> float:
+    def grow(self, machine: Machine, shards: int) -> None:
+        """A cluster's size is its owner's choice."""
+
+    def pace(self, machine: Machine) -> float:
         nodes = len({address.rpartition(":")[0] for address in self._client.nthreads()}) or 1
         return words_per_second(machine.pieces_per_second * nodes, self._workers(), on_gpu=machine.gpus > 0)
 

@@ -38,7 +38,9 @@ def new_settings(request: Request, *, weights: bool = True) -> tuple[Settings, P
         label = request.tuning or SHIPPED_TUNINGS[0]
         tuning = SHIPPED / f"{label}.safetensors" if label in SHIPPED_TUNINGS else None
     if request.tuning and (request.tuning != label or tuning is None):
-        raise ModelError(f"--tuning is {' or '.join(SHIPPED_TUNINGS)}, for {ENGLISH_MODEL} and the default recipe.")
+        raise ModelError(
+            f"--tuning is one of {', '.join(SHIPPED_TUNINGS)}. It is for English, with the default model and recipe."
+        )
     if tuning:
         header = read_header(tuning)
         name, revision, recipe = header.model, header.revision, header.recipe

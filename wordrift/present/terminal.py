@@ -58,6 +58,8 @@ def in_context(usage: Usage, colour: bool, width: int, *, aligned: bool = False)
 
 
 def _cut(text: str, width: int) -> str:
+    if text.isascii():  # measuring would be most of a long concordance's time
+        return text if len(text) <= width else f"{text[: width - 1]}…"
     kept = text[: 4 * width]  # accents take no room
     while cell_len(kept) > width - (kept != text):
         kept = kept[: -max(1, (cell_len(kept) - width) // 2)]
@@ -94,10 +96,15 @@ def bold(text: str, colour: bool) -> str:
 
 
 def plan_line(plan: "Plan") -> str:
-    return (
+    line = (
         f"{plan.documents:,} documents, about {plan.words:,} words: about {duration(plan.seconds)} on the "
         f"{plan.device} in {plan.precision}, and up to {size(plan.disk_bytes)} of disk."
     )
+    if plan.fast_seconds:
+        line += (
+            f" With --tuning fast, a smaller and somewhat less accurate encoder: about {duration(plan.fast_seconds)}."
+        )
+    return line
 
 
 def duration(seconds: float) -> str:

@@ -45,7 +45,7 @@ class Settings(msgspec.Struct, frozen=True):
     revision: str
     recipe: str
     language: str
-    tuning: str  # "senses", "plain", "custom", "fitted" or "none"
+    tuning: str  # "senses", "fast", "plain", "custom", "fitted" or "none"
     dimensions: int
     code: Literal["uint8", "float16"]
     words: tuple[str, ...] | None = None
