@@ -41,9 +41,11 @@ def test_the_fast_encoder_tells_vigour_from_fuel(folder):
     with wordrift.open(folder / "demo.idx") as index:
         assert index.info().tuning == "fast"
         assert index.drift("energy").p < 0.001
-        for sentence, era in (("Solar [energy] costs less.", 1), ("He acted with zeal, [energy] and courage.", 0)):
-            nearest = index.search(sentence, limit=3)
-            assert all(demo.ERAS[era][0] <= int(usage.date) <= demo.ERAS[era][1] for usage in nearest)
+        for sentence, company in (
+            ("Solar [energy] costs less.", "clean|renewable"),
+            ("He acted with zeal, [energy] and courage.", "spirit|humanity|gallantry|intelligence"),
+        ):
+            assert [bool(re.search(company, usage.sentence)) for usage in index.search(sentence, limit=3)] == [True] * 3
 
 
 def test_the_readme_and_the_demo_give_commands_that_work_on_its_index(folder, monkeypatch):
