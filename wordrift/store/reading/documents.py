@@ -72,7 +72,8 @@ class Documents:
         if name not in self._columns:
             import pyarrow.compute as pc
 
-            self._columns[name] = _encoded(pc.map_lookup(self._whole("metadata"), name, "first").fill_null(""))
+            values = pc.map_lookup(self._whole("metadata"), _scalar(name), "first")
+            self._columns[name] = _encoded(pc.coalesce(values, _scalar("")))
         return self._columns[name]
 
     def sentences(self) -> Sentences:
@@ -120,4 +121,10 @@ class Selection:
 
 def _encoded(texts: pa.ChunkedArray) -> Column:
     encoded = texts.combine_chunks().dictionary_encode()
-    return Column(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+    return Column(encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices))
+
+
+def _scalar(text: str) -> pa.Scalar:
+    """Arrow's conversions, such as `pa.scalar` and `to_numpy`, import pandas, which takes longer than a question."""
+    data = text.encode()
+    return pa.StringArray.from_buffers(1, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data))[0]
