@@ -15,9 +15,9 @@ def load(model, head="AutoModel"):
     import torch
     import transformers
 
-    from wordrift.encoder.device import pick_device
     from wordrift.encoder.hardware import fast_precisions
     from wordrift.encoder.spec import resolve
+    from wordrift.encoder.torch_device import pick_device
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -29,7 +29,7 @@ from harness import WORDRIFT, header, ms, quietly, row
 from load import served
 
 import wordrift
-from wordrift.query.tags import has_tags
+from wordrift.query.grammar.tags import has_tags
 
 SEGMENT = """
 SELECT n.id AS word, (({number}::BIGINT << 32) + u.sentence) AS sentence, hash(d.id) AS document,

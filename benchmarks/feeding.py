@@ -19,7 +19,7 @@ from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import ENGLISH_MODEL, resolve
 from wordrift.encoder.workers import Worker
 from wordrift.indexer import shard
-from wordrift.indexer.spool import open_spool
+from wordrift.indexer.incoming.spool import open_spool
 from wordrift.store.manifest import Settings
 from wordrift.store.segment import Segment
 from wordrift.store.writing.runs import write_segment

@@ -25,7 +25,7 @@ from wordrift.corpus.stream import read
 from wordrift.corpus.text.sentences import split
 from wordrift.demo import addresses
 from wordrift.encoder.cpu.int8 import Int8Kernels
-from wordrift.encoder.packed import PackedModel, position_vectors
+from wordrift.encoder.forward.packed import PackedModel, position_vectors
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import ENGLISH_MODEL, resolve
 from wordrift.encoder.weights import Weights

@@ -13,7 +13,7 @@ import numpy as np
 
 import wordrift
 from wordrift.encoder.tagger import TAGS, shipped_tagger
-from wordrift.query.tags import tags_of
+from wordrift.query.grammar.tags import tags_of
 from wordrift.store.reading.usages import Usages
 
 CONTENT = ("NOUN", "VERB", "ADJ", "ADV", "PROPN")

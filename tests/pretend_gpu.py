@@ -14,8 +14,9 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from wordrift.encoder import hardware, probe, torch_kernels, verdict
+from wordrift.encoder import hardware, probe, verdict
 from wordrift.encoder.encoder import Encoder
+from wordrift.encoder.forward import torch_kernels
 from wordrift.encoder.gpu import trial
 from wordrift.encoder.masking.filler import Filler
 from wordrift.encoder.spec import resolve
@@ -161,7 +162,7 @@ def affinity(device):
 def hub_kernels_are_on(model):
     import transformers
 
-    from wordrift.encoder.padded import load_pretrained
+    from wordrift.encoder.forward.padded import load_pretrained
 
     with mock.patch.dict(os.environ, USE_HUB_KERNELS="YES"):
         return getattr(load_pretrained(transformers.AutoModel, model), "use_kernels", False)

@@ -16,7 +16,7 @@ from wordrift.indexer.request import Observer, Request
 from wordrift.indexer.settings import new_settings
 from wordrift.query.audit import info
 from wordrift.query.reader import Reader
-from wordrift.query.timeline import Timeline
+from wordrift.query.time.timeline import Timeline
 from wordrift.store.edits import read_edits
 from wordrift.store.snapshot import open_snapshot
 

@@ -4,7 +4,7 @@ import pytest
 from samples import contents, speeches
 
 from wordrift.errors import CorpusError
-from wordrift.indexer.corrections import Text, alike_pairs
+from wordrift.indexer.incoming.corrections import Text, alike_pairs
 
 ROWS = [
     {"year": 1901, "text": "The rivre is wide. A ferry crosses it."},

@@ -7,8 +7,8 @@ from wordrift.encoder.masking.mask_jobs import fill_masks
 from wordrift.encoder.spec import Spec
 from wordrift.errors import ModelError, QueryError
 from wordrift.evaluation.substitutes import evaluate_substitutes
+from wordrift.query.grammar.word_classes import is_word, other_words
 from wordrift.query.substitutes import fused
-from wordrift.query.word_classes import is_word, other_words
 
 SENTENCE = "the pilot landed the [river] flight"
 

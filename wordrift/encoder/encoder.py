@@ -15,7 +15,7 @@ from wordrift.compute.arrays import Array, Floats, Ints, inverse, spread, starts
 from wordrift.compute.blas import one_blas_thread
 from wordrift.compute.vector_codes import CODE_RANGE
 from wordrift.corpus.model import Sentence
-from wordrift.encoder import packed
+from wordrift.encoder.forward import packed
 from wordrift.encoder.hardware import kernels_for, pick_precision, thread_count
 from wordrift.encoder.pieces import Sequences, Splitter, join_contexts
 from wordrift.encoder.spec import Spec, resolve, summed_layers
@@ -24,7 +24,7 @@ from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 
 if TYPE_CHECKING:
-    from wordrift.encoder.padded import PlainModel
+    from wordrift.encoder.forward.padded import PlainModel
 
 _WINDOW, _PAPER_WINDOW = 512, 256
 _NARROW = 384
@@ -70,7 +70,7 @@ class Encoder:
                 layers = summed_layers(spec.recipe, config["num_hidden_layers"])
                 self.network = packed.PackedModel(config, Weights(model, tuning), layers, kernels, self.threads)
             else:
-                from wordrift.encoder import padded
+                from wordrift.encoder.forward import padded
 
                 self.network = padded.PlainModel(model, spec.recipe, tuning, self.precision, kernels.device)
             self.projection = (kernels.put(tuning["mean"]), kernels.put(tuning["matrix"])) if tuning else None

@@ -1,6 +1,6 @@
 """The fastest way to compute on a device, by default this process's own. torch is imported only if that needs it."""
 
-from wordrift.encoder import packed
+from wordrift.encoder.forward import packed
 from wordrift.encoder.spec import PRECISIONS, Model
 from wordrift.encoder.verdict import own_device, torch_build
 from wordrift.errors import ModelError
@@ -37,8 +37,8 @@ def kernels_for(precision: str, device: str | None = None) -> packed.Kernels:
 
         return Int8Kernels()
     require_torch(f"Computing in {precision}")
-    from wordrift.encoder.device import pick_device
-    from wordrift.encoder.torch_kernels import FloatKernels
+    from wordrift.encoder.forward.torch_kernels import FloatKernels
+    from wordrift.encoder.torch_device import pick_device
 
     return FloatKernels(precision, pick_device(device))
 

@@ -12,9 +12,9 @@ from wordrift.corpus.options import ReadOptions
 from wordrift.corpus.stream import read
 from wordrift.errors import StoreError
 from wordrift.index import Index
+from wordrift.indexer.incoming.spool import part_digest
 from wordrift.indexer.request import Request
 from wordrift.indexer.settings import check_fits
-from wordrift.indexer.spool import part_digest
 from wordrift.store.manifest import MANIFEST
 
 

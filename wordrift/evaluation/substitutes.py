@@ -13,10 +13,10 @@ from wordrift.corpus.text.lemmas import lemma_of
 from wordrift.corpus.text.marked import Marked
 from wordrift.errors import CorpusError
 from wordrift.query.concreteness.items import locate
+from wordrift.query.grammar.word_classes import other_words
 from wordrift.query.reader import Reader
 from wordrift.query.results import Result
 from wordrift.query.substitutes import Scored, checked_source, for_sentences, from_mask
-from wordrift.query.word_classes import other_words
 from wordrift.stats.correlation import mean
 
 

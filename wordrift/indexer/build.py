@@ -21,14 +21,14 @@ from wordrift.encoder.jobs import Machine
 from wordrift.encoder.spec import PRECISIONS, TUNING_FILE, Spec
 from wordrift.encoder.workers import Worker
 from wordrift.errors import CorpusError, StoreError
-from wordrift.indexer.intake import Intake
-from wordrift.indexer.matching import Matching
+from wordrift.indexer.incoming.intake import Intake
+from wordrift.indexer.incoming.matching import Matching
+from wordrift.indexer.incoming.spool import Spool, open_spool
 from wordrift.indexer.plan import FAST_SPEED_UP, Plan
 from wordrift.indexer.pools import Pool, open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
 from wordrift.indexer.settings import check_fits, new_settings
 from wordrift.indexer.shard import FITTING_VECTORS, embed_shard, fit_shard
-from wordrift.indexer.spool import Spool, open_spool
 from wordrift.store import disk
 from wordrift.store.manifest import File, Settings
 from wordrift.store.writing.ledger import Tally

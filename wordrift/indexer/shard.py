@@ -20,7 +20,7 @@ from wordrift.encoder.jobs import encoder_for
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.projection import fit_projection
 from wordrift.encoder.spec import Spec, resolve
-from wordrift.indexer.spool import part_digest, unpack
+from wordrift.indexer.incoming.spool import part_digest, unpack
 from wordrift.store.keys import digest
 from wordrift.store.manifest import SegmentEntry, Settings
 from wordrift.store.writing.runs import write_run

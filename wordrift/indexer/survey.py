@@ -8,11 +8,11 @@ from pathlib import Path
 
 from wordrift.corpus.stream import Sources
 from wordrift.indexer.build import GPU_SHARD_WORDS, check_disk, check_may_add, no_words, prepare
+from wordrift.indexer.incoming.spool import open_spool
 from wordrift.indexer.plan import Plan
 from wordrift.indexer.pools import open_pool
 from wordrift.indexer.request import Observer, Outcome, Request
 from wordrift.indexer.shard import survey_shard
-from wordrift.indexer.spool import open_spool
 from wordrift.store.manifest import FORMAT, Manifest
 from wordrift.store.snapshot import Snapshot
 from wordrift.store.writing.transaction import nearest_existing, rehearsing

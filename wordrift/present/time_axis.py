@@ -9,10 +9,10 @@ import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.corpus.model import years_text
-from wordrift.query.periods import EARLIEST, LATEST
 from wordrift.query.results import Asked
 from wordrift.query.scope import Scope
-from wordrift.query.timeline import Timeline
+from wordrift.query.time.periods import EARLIEST, LATEST
+from wordrift.query.time.timeline import Timeline
 
 NO_TEXT, LEFT_OUT = "no text", "left out"
 _WIDE = 0.25  # of the axis: so long a silence is a gap even between periods that touch

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wordrift.query.moments import Gap, Moments
 from wordrift.query.results import Result, flat
-from wordrift.query.timeline import Timeline
+from wordrift.query.time.moments import Gap, Moments
+from wordrift.query.time.timeline import Timeline
 from wordrift.store.reading.documents import Documents, Sentences
 from wordrift.store.snapshot import Snapshot
 

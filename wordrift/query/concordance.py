@@ -9,7 +9,7 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, lowest, spread
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
-from wordrift.query.flags import flags
+from wordrift.query.grammar.flags import flags
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.results import Listing, page, per_million
 from wordrift.query.sampling import plain_sample

@@ -11,10 +11,10 @@ from wordrift.compute.arrays import next_at_least
 from wordrift.corpus.text.markup import may_hold_markup, without_markup
 from wordrift.corpus.text.words import format_1_key, word_key
 from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError, counted
-from wordrift.query.flags import flags
+from wordrift.query.grammar.flags import flags
+from wordrift.query.grammar.tags import tag_test
+from wordrift.query.query_text import WILDCARD, Wording, variants, wildcard_test
 from wordrift.query.scope import Scope
-from wordrift.query.tags import tag_test
-from wordrift.query.wording import WILDCARD, Wording, variants, wildcard_test
 from wordrift.stats.samples import pair_keys
 from wordrift.store.reading.by_word import FormTest, usages_of
 from wordrift.store.reading.ranges import UsageRanges

@@ -10,7 +10,7 @@ from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
 from wordrift.query.options import SHARED, Options
-from wordrift.query.timeline import Timeline
+from wordrift.query.time.timeline import Timeline
 from wordrift.store.edits import Anchor, Edits
 from wordrift.store.reading.anchors import anchored_phrases, anchored_rows
 from wordrift.store.reading.by_word import earliest_of_each

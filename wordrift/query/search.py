@@ -10,13 +10,13 @@ from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.clusters.clustering import cluster_core
+from wordrift.query.grammar.tags import tag_test
 from wordrift.query.lexis.likeness import floors
 from wordrift.query.lookup import find, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, page
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.tags import tag_test
 from wordrift.store.reading.ids import usages_by_id
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages

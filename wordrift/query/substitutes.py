@@ -11,6 +11,7 @@ from wordrift.corpus.text.lemmas import has_lemmas, lemma_of
 from wordrift.corpus.text.marked import Marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
+from wordrift.query.grammar.word_classes import is_function_word, other_words
 from wordrift.query.lexis.meanings import own_forms, usages_meant
 from wordrift.query.lookup import find_key
 from wordrift.query.options import SOURCES
@@ -18,7 +19,6 @@ from wordrift.query.reader import Reader, as_marked
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.query.search import neighbours
-from wordrift.query.word_classes import is_function_word, other_words
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usage, Usages
 

@@ -12,7 +12,7 @@ import torch
 from rich.console import Console
 from rich.progress import Progress
 
-from wordrift.encoder.device import compute_type
+from wordrift.encoder.torch_device import compute_type
 from wordrift.errors import ModelError
 
 Batch = TypeVar("Batch")

@@ -11,11 +11,11 @@ from torch.nn import functional
 from wordrift.compute.arrays import Array
 from wordrift.corpus.stream import read
 from wordrift.corpus.text.sentences import split
-from wordrift.encoder.device import pick_device
+from wordrift.encoder.forward.padded import window_of
 from wordrift.encoder.masking.padded_head import load_masked_model
-from wordrift.encoder.padded import window_of
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import Model
+from wordrift.encoder.torch_device import pick_device
 from wordrift.errors import CorpusError
 from wordrift.training.loop import Schedule, Task, held_out_count, train
 from wordrift.training.run import Report, Run

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from wordrift.compute.arrays import Array, Floats
-from wordrift.encoder.device import pick_device
-from wordrift.encoder.padded import load_pretrained, padded, window_of
+from wordrift.encoder.forward.padded import load_pretrained, padded, window_of
 from wordrift.encoder.pieces import batches_by_length
+from wordrift.encoder.torch_device import pick_device
 from wordrift.errors import CorpusError, ModelError
 from wordrift.training.loop import Schedule, Task, train
 from wordrift.training.run import Report, Run

@@ -22,7 +22,7 @@ from wordrift.encoder.cpu.int8_product import (
     room,
     weight_step,
 )
-from wordrift.encoder.packed import Pair
+from wordrift.encoder.forward.packed import Pair
 
 _f = np.float32
 # A few neurons fire far above the rest, most of all in XLM-R, and would leave the others no bits.

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from wordrift.compute.arrays import Array, Floats
-from wordrift.encoder.device import pick_device
+from wordrift.encoder.torch_device import pick_device
 from wordrift.stats.affinity import DAMPING, propagate
 from wordrift.stats.clusterers import Grouping
 

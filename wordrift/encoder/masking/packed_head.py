@@ -10,7 +10,8 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats
 from wordrift.compute.blas import one_blas_thread
-from wordrift.encoder import hardware, packed
+from wordrift.encoder import hardware
+from wordrift.encoder.forward import packed
 from wordrift.encoder.spec import Model
 from wordrift.encoder.weights import Weights
 

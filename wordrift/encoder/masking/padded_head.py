@@ -7,9 +7,9 @@ import torch
 import transformers
 
 from wordrift.compute.arrays import Floats
-from wordrift.encoder.device import compute_type, pick_device
-from wordrift.encoder.padded import load_pretrained, padded, window_of
+from wordrift.encoder.forward.padded import load_pretrained, padded, window_of
 from wordrift.encoder.spec import Model
+from wordrift.encoder.torch_device import compute_type, pick_device
 from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from wordrift.compute.arrays import Floats, Ints, starts_of
-from wordrift.query.moments import Moments
-from wordrift.query.periods import Period
-from wordrift.query.timeline import Shuffle, Timeline
+from wordrift.query.time.moments import Moments
+from wordrift.query.time.periods import Period
+from wordrift.query.time.timeline import Shuffle, Timeline
 from wordrift.store.reading.documents import Documents, Selection
 from wordrift.store.snapshot import Snapshot
 

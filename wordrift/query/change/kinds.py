@@ -11,10 +11,10 @@ from wordrift.compute.arrays import Array
 from wordrift.errors import QueryError
 from wordrift.query.change.comparison import Comparison
 from wordrift.query.clusters.shift import ClusterShift
+from wordrift.query.grammar.tags import TAGS, UNKNOWN, tags_of
+from wordrift.query.grammar.word_classes import is_function_word
 from wordrift.query.options import KINDS
 from wordrift.query.scope import Scope
-from wordrift.query.tags import TAGS, UNKNOWN, tags_of
-from wordrift.query.word_classes import is_function_word
 from wordrift.stats import excess
 from wordrift.store.reading.usages import Usages
 

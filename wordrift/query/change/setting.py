@@ -10,7 +10,7 @@ from wordrift.compute.arrays import Array
 from wordrift.query.change.chronology import Chronology
 from wordrift.query.change.methods import Method
 from wordrift.query.scope import Scope
-from wordrift.query.timeline import Timeline
+from wordrift.query.time.timeline import Timeline
 from wordrift.stats.samples import scramble
 from wordrift.store.reading.documents import Documents
 from wordrift.store.reading.usages import Usages

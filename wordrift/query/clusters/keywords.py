@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wordrift.corpus.text.words import word_key
+from wordrift.query.grammar.word_classes import is_function_word
 from wordrift.query.scope import Scope
-from wordrift.query.word_classes import is_function_word
 from wordrift.store.reading.usages import Usages
 
 _WORD = re.compile(r"[^\s\d!-,./:-@\[-`{-~‘’“”«»—–]{3,}")

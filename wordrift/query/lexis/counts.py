@@ -8,8 +8,8 @@ import xxhash
 
 from wordrift.compute.arrays import Array, starts_of
 from wordrift.errors import QueryError
+from wordrift.query.grammar.tags import TAGS, has_tags, tag_test, tags_of
 from wordrift.query.scope import Scope
-from wordrift.query.tags import TAGS, has_tags, tag_test, tags_of
 from wordrift.store.cache import cached
 from wordrift.store.reading.running_text import Counted, RunningText, Tally, keeping, running_text
 from wordrift.store.reading.usages import Usages

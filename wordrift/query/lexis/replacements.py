@@ -11,13 +11,13 @@ from wordrift.corpus.text.marked import is_marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, TooFewUsagesError
 from wordrift.query.clusters.labels import Centres, centres_of
+from wordrift.query.grammar.word_classes import is_function_word, related
 from wordrift.query.lexis.likeness import floors
 from wordrift.query.lexis.meanings import own_forms, some_hits_meant, usages_meant
 from wordrift.query.lookup import coverage_notes, find_key, find_some
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, per_million
 from wordrift.query.scope import Scope
-from wordrift.query.word_classes import is_function_word, related
 from wordrift.stats.samples import equal_room
 from wordrift.store.reading.by_word import evenly_spread
 from wordrift.store.reading.ranges import UsageRanges

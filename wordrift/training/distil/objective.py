@@ -9,10 +9,10 @@ from safetensors.numpy import save_file
 from torch import Tensor, nn
 
 from wordrift.compute.arrays import Ints
-from wordrift.encoder.device import pick_device
 from wordrift.encoder.masking.mask_jobs import mask_model
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.spec import STUDENT_RECIPE, TUNING_FILE, Spec, resolve
+from wordrift.encoder.torch_device import pick_device
 from wordrift.errors import CorpusError
 from wordrift.store.snapshot import Snapshot, open_snapshot
 from wordrift.training.annotations.model import Annotations, Tagged

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from wordrift.compute.arrays import Array, Ints, inverse, ramps
-from wordrift.encoder import packed
+from wordrift.encoder.forward import packed
 from wordrift.encoder.spec import STUDENT_RECIPE, Model, summed_layers
 from wordrift.encoder.tuning import row_update
 from wordrift.encoder.weights import Weights

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wordrift.compute.arrays import Ints
-from wordrift.encoder import packed
-from wordrift.encoder.device import compute_type
+from wordrift.encoder.forward import packed
 from wordrift.encoder.hardware import kernels_for, pick_precision
 from wordrift.encoder.spec import Model, summed_layers
+from wordrift.encoder.torch_device import compute_type
 from wordrift.encoder.weights import Weights
 from wordrift.errors import ModelError
 from wordrift.training.layer import Layer, layer_norm, summed_states

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from wordrift.corpus.text.words import base_language
-from wordrift.encoder.device import pick_device
 from wordrift.encoder.pieces import Splitter
 from wordrift.encoder.projection import fit_projection
 from wordrift.encoder.spec import TUNING_FILE
+from wordrift.encoder.torch_device import pick_device
 from wordrift.errors import CorpusError
 from wordrift.training.annotations.model import Annotations, lemma_filter
 from wordrift.training.annotations.sources import read_annotations

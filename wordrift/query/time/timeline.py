@@ -10,7 +10,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Ints
 from wordrift.errors import QueryError, counted
-from wordrift.query.periods import OUTSIDE, STRADDLES, divide, metadata_column
+from wordrift.query.time.periods import OUTSIDE, STRADDLES, divide, metadata_column
 from wordrift.store.reading.documents import Documents, Selection
 from wordrift.store.snapshot import Snapshot
 

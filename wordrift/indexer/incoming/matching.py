@@ -8,9 +8,9 @@ from itertools import count, islice
 
 from wordrift.corpus.model import Skipped
 from wordrift.errors import CorpusError
-from wordrift.indexer.corrections import OPENING, Text, alike_pairs, redated_pairs
+from wordrift.indexer.incoming.corrections import OPENING, Text, alike_pairs, redated_pairs
+from wordrift.indexer.incoming.spool import Spool
 from wordrift.indexer.request import Request
-from wordrift.indexer.spool import Spool
 from wordrift.store.keys import digest
 from wordrift.store.segment import Segment
 from wordrift.store.writing.ledger import Arrival, Indexed, Naming

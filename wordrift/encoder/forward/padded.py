@@ -11,7 +11,7 @@ import transformers
 from torch import Tensor
 
 from wordrift.compute.arrays import Array, Ints
-from wordrift.encoder import packed
+from wordrift.encoder.forward import packed
 from wordrift.encoder.spec import Model, summed_layers
 from wordrift.encoder.tuning import tuned_weight
 from wordrift.errors import ModelError

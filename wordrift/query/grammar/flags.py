@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from wordrift.corpus.text.words import word_key
+from wordrift.query.grammar.tags import TAGS, tags_of
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.query.tags import TAGS, tags_of
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 

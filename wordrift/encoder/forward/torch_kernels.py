@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from wordrift.compute.arrays import Array, Ints, starts_of
-from wordrift.encoder.packed import Pair
+from wordrift.encoder.forward.packed import Pair
 
 Tensors = tuple[Tensor, Tensor]
 _BATCH_PIECES = {"cpu": 512, "cuda": 65_536, "mps": 8192}
