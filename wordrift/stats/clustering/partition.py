@@ -80,7 +80,8 @@ class Partition:
         self.names: dict[int, str] = {}
         self.kept: set[int] = set()  # clusters that a user has shaped, which no definition takes over
         self._examples: list[Node] = []
-        self._lures: list[Node] = []  # one at each example, to draw usages from the clusters around it
+        self._candidates: list[tuple[int, Node]] = []
+        self._lures: list[Node] = []  # at each example that lies outside its own cluster, to draw usages to it
         self._head_starts: dict[int, float] = {}
 
     @property
@@ -138,9 +139,11 @@ class Partition:
         behind = _HEAD_START * self.scale * math.log(1 + len(self._head_starts))
         bias = self._head_starts.setdefault(cluster, -behind)
         self._examples += [replace(example, cluster=cluster, bias=bias, is_example=True) for example in examples]
-        self._lures += examples
+        self._candidates += [(cluster, example) for example in examples]
         self.names[cluster] = name
         self._claim()
+        around = _descend(self.roots, np.array([example.vector for _, example in self._candidates]))
+        self._lures = [example for (own, example), at in zip(self._candidates, around, strict=True) if at != own]
 
     def _claim(self) -> None:
         """A cluster with one definition in it goes to that whole. With several, each usage goes to the nearest."""
