@@ -22,7 +22,7 @@ _KNOT, _KNOTS = 0.06, 100
 _NAME_RATIO = 0.9  # a name lies closer to another of its bearers than two senses do
 _SIZEABLE, _SIZEABLE_SHARE = 8, 0.04
 # With other evidence, it is enough that their centres are this far apart.
-_NAME_GAP, _DATED_GAP = 0.12, 0.08
+_NAME_GAP, _DATED_GAP = 0.12, 0.06
 _ALL_CAPITALS, _NAME_CAPITALS, _OTHER_CAPITALS = 0.9, 0.75, 0.4
 _DATED_Z, _DATED_SHIFT, _DATED_USAGES = 3.0, 0.45, 4
 
@@ -145,7 +145,8 @@ def _seeds(sample: Sample) -> list[Ints]:
     from scipy.cluster import hierarchy
     from scipy.spatial.distance import squareform
 
-    directions, everything = sample.directions, [np.arange(len(sample.directions))]
+    directions = sample.directions
+    everything: list[Ints] = [np.arange(len(directions))]
     if len(directions) < 4:
         return everything
     tree = hierarchy.linkage((1 - squareform(directions @ directions.T, checks=False)).clip(min=0), "average")

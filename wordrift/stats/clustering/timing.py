@@ -112,7 +112,7 @@ def gained_or_lost(
     return None
 
 
-def _starts_late(tallies: Floats, cuts: Ints, coverage: Coverage) -> bool:
+def _starts_late(tallies: Array, cuts: Ints, coverage: Coverage) -> bool:
     """Whether it is all but absent from the first documents, by more than chance.
 
     `tallies` has each document's sure members, members and usages.
@@ -134,7 +134,7 @@ def _starts_late(tallies: Floats, cuts: Ints, coverage: Coverage) -> bool:
     return bool((is_absent & (log_chance < np.log(_VERDICT_P))).any())
 
 
-def _is_unattested(tallies: Floats, coverage: Coverage) -> bool:
+def _is_unattested(tallies: Array, coverage: Coverage) -> bool:
     """Whether much of the corpus has the word but never this use, though its rate in the rest would have shown it."""
     sure, members, usages = tallies
     attested = np.flatnonzero(sure)
