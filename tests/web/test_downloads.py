@@ -67,7 +67,7 @@ def test_a_ranking_is_saved_as_it_is_filtered_and_sorted(visit, served):
 
 
 def test_trends_collocates_and_successors(visit):
-    page = visit("trends?trend=new")
+    page = visit("trends?trend=rising")
     names = {"Before": "Before, per million", "After": "After, per million"}
     assert_same(saved_rows(page, csv_button(page)), shown_rows(page.locator("table")), names)
 

@@ -55,7 +55,8 @@ def test_picked_sentences_move_and_define_a_sense(visit, served):
 
     page.keyboard.press("Escape")
     settled(page).get_by_role("button", name="write a sentence of your own").click()
-    page.keyboard.type("written\tThe pilot landed the [plane].\n")
+    page.keyboard.type("written")
+    page.get_by_label("Example").press_sequentially("The pilot landed the [plane].\n")
     expect(page.locator(".cluster h3", has_text="written")).to_have_count(1)
 
 

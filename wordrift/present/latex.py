@@ -13,6 +13,7 @@ from wordrift.present.terminal import cell
 from wordrift.present.text import printable
 from wordrift.query.change.rank import Ranked
 from wordrift.query.clusters.describe import Clusters
+from wordrift.query.lexis.trends import Trend
 from wordrift.query.results import rows_of
 
 Rows = Sequence[dict[str, Any]]
@@ -36,7 +37,6 @@ _CHOSEN = {
     "UsageInContext": "date document before sentence after",
     "Shift": "word score q earlier later concreteness_earlier concreteness_later",
     "Drift": "word score low high null_score p earlier later usages_earlier usages_later reason",
-    "Trend": "word trend period per_million_before per_million_after q forerunners successors",
     "Replacement": "period word score per_million example.sentence",
     "Substitute": "word score source example.date example.sentence",
     "Point": "x y label usage.date usage.sentence",
@@ -70,6 +70,8 @@ def _tables(result: Any) -> list[Rows]:
     rows, record = rows_of(result), result[0] if isinstance(result, list) and result else result
     if isinstance(record, Ranked):
         return [list(map(_ranked, result))]
+    if isinstance(record, Trend):
+        return [list(map(_trend, result))]
     if chosen := _CHOSEN.get(type(record).__name__):
         rows = [{name.rpartition(".")[2]: row.get(name) for name in chosen.split()} for row in rows]
     series = getattr(record, "series", None) if len(rows) == 1 else None
@@ -82,6 +84,15 @@ def _ranked(row: Ranked) -> dict[str, Any]:
         {"word": row.word if row.kind == "meaning" else f"{row.word} ({row.kind})", "score": row.score, "q": row.q}
         | ({"group": row.later} if row.compared == "groups" else {"when": when})
         | {"was": row.was, "became": row.became}
+    )
+
+
+def _trend(row: Trend) -> dict[str, Any]:
+    rates = {"per million before": row.per_million_before, "after": row.per_million_after}
+    return (
+        {"word": row.word, "trend": row.trend, "period": row.period}
+        | {name: rate if rate is None else f"{rate:,.1f}" for name, rate in rates.items()}
+        | {"q": row.q, "said instead": ", ".join(row.forerunners + row.successors)}
     )
 
 

@@ -1,5 +1,7 @@
 """The application, and the server that runs it."""
 
+import asyncio
+import logging
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -71,7 +73,13 @@ def serve(app: FastAPI, host: str, port: int, announce: Callable[[int], None]) -
         announce(listener.getsockname()[1])
         # No access log, because an address may hold the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
         uvicorn.Server(config).run([listener])
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Ctrl-C cuts short the requests that are running, which is no cause for a traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _explain(_: Request, error: WordriftError) -> Response:

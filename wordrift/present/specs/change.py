@@ -32,7 +32,7 @@ def _series(drift: Drift, asked: Asked | None) -> Spec:
     axis = time_axis(asked, [step.period for step in drift.series])
     rows = [vars(step) for step in drift.series if step.score is not None]
     note = "With 95% intervals. Dashed: the score by chance."
-    note += " No point: too few usages." * any(step.usages and step.score is None for step in drift.series)
+    note += " No point: too few to compare." * any(step.usages and step.score is None for step in drift.series)
     score = numeric("score", f"Drift from {drift.earlier}")
     return scores_over_time(axis, f"Drift of “{drift.word}”", note, rows, score, drift.null_score)
 

@@ -23,6 +23,9 @@ export function clearTray() {
 
 /** Save an edit, say `done`, and offer the way back. False if it was refused. */
 export async function save(action, values, done) {
+  if (tray.hasAttribute("aria-busy")) return false; // a second click is not a second edit
+  tray.setAttribute("aria-busy", "true");
+  tell(h("p.waiting", { role: "status" }, "Saving…"));
   try {
     const number = await edit(action, values);
     const undo = () => save("undo", { edit: number }, "Undone.");
@@ -31,6 +34,8 @@ export async function save(action, values, done) {
   } catch (error) {
     tell(problem(error), error.status === 409 && button("Reload", () => (tell(), askAgain())));
     return false;
+  } finally {
+    tray.removeAttribute("aria-busy");
   }
 }
 
