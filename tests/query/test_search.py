@@ -41,6 +41,21 @@ def test_cells_find_what_a_scan_finds(large, monkeypatch, options):
     assert np.mean(recalls) >= 0.95
 
 
+def test_the_starting_word_is_found_though_its_cells_lie_far_away(large, monkeypatch):
+    """As for a minor sense, which shares a cell with the main one."""
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)
+    snapshot, outwards = large.scope().snapshot, cells.Coarse.outwards
+
+    def without_plane(*arguments):
+        for batch in outwards(*arguments):
+            words = [np.array(Usages(snapshot, rows + snapshot.bases[n]).words) for n, rows in batch]
+            yield [(n, rows[own != "plane"]) for (n, rows), own in zip(batch, words, strict=True)]
+
+    monkeypatch.setattr(cells.Coarse, "outwards", without_plane)
+    (hit,) = large.search(usage=large.usages("plane")[0].id, limit=1)
+    assert (hit.form, hit.similarity) == ("plane", 1)
+
+
 def test_every_row_is_in_one_cell_and_a_frequent_word_has_its_own(large, monkeypatch):
     monkeypatch.setattr(cells, "_CELL_ROWS", 20)
     monkeypatch.setattr(cells, "_MAX_FLAT_CELLS", 8)

@@ -1,6 +1,6 @@
 """Search by meaning: from a marked sentence, an indexed usage, or a word's cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
+from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
 from wordrift.query.clusters.clustering import cluster_core
 from wordrift.query.grammar.tags import tag_test
@@ -34,17 +35,18 @@ def neighbours(
     without: UsageRanges | None = None,
     period: int | None = None,
     exact: bool = False,
+    leads: Sequence[str] = (),
 ) -> tuple[Usages, Floats]:
     """The `count` nearest usages in the scope, best first, and their cosines. Fewer only if no more exist.
 
     `within` keeps to some usages, such as a word's, and `without` leaves some out.
-    `period`, a period's number, goes with a search of the whole scope.
+    `period`, a period's number, goes with a search of the whole scope. `leads` are words that are likely to be near.
     """
     from wordrift.store.reading.neighbours import Sieve, nearest_usages  # FAISS is slow to import
 
     has_pos = scope.snapshot.kept(tag_test, scope.pos) if scope.pos else None
     sieve = Sieve(scope.timeline.selection, scope.excluded_rows, has_pos, within, without, period)
-    return nearest_usages(scope.snapshot, vector, count, sieve, exact)
+    return nearest_usages(scope.snapshot, vector, count, sieve, exact, leads)
 
 
 def starting_point(scope: Scope, query: str | None, usage: str | None, cluster: int | None) -> tuple[str, Floats]:
@@ -111,8 +113,10 @@ def _finder(scope: Scope, vector: Floats, word: str, words: str, exact: bool) ->
         with suppress(UnknownWordError):
             own = find(scope if words == "same" else replace(scope, lemma=True, pos=None, exclude_names=False), word)
     within, without = own if words == "same" else None, own if words == "other" else None
-    rows = scope.snapshot.rows
-    return lambda count: neighbours(scope, vector, min(count, rows), within=within, without=without, exact=exact)
+    rows, leads = scope.snapshot.rows, [word_key(word)] if words == "any" else []
+    return lambda count: neighbours(
+        scope, vector, min(count, rows), within=within, without=without, exact=exact, leads=leads
+    )
 
 
 def _all_above(nearest: _Finder, floor: float) -> tuple[Usages, Floats]:

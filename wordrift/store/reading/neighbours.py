@@ -1,7 +1,7 @@
 """The usages nearest to a vector: exactly among few rows, and through the nearest cells among many."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,8 +54,13 @@ class Sieve:
         return rows[~np.isin(rows + base, self.excluded)] if len(self.excluded) else rows
 
 
-def nearest_usages(snapshot: Snapshot, vector: Floats, count: int, sieve: Sieve, exact: bool) -> tuple[Usages, Floats]:
-    """The `count` nearest usages that pass the sieve, best first, and their cosines. Fewer only if no more exist."""
+def nearest_usages(
+    snapshot: Snapshot, vector: Floats, count: int, sieve: Sieve, exact: bool, leads: Sequence[str] = ()
+) -> tuple[Usages, Floats]:
+    """The `count` nearest usages that pass the sieve, best first, and their cosines. Fewer only if no more exist.
+
+    `leads` are words to look at in any case: a word's minor sense can lie far from the centres of its cells.
+    """
     query, within, without = unit(vector).astype(np.float32), sieve.within, sieve.without
     if within is not None and (within.total <= EXACT_ROWS or within.starts.shape[1] > 1):
         usages = within.all()
@@ -68,7 +73,7 @@ def nearest_usages(snapshot: Snapshot, vector: Floats, count: int, sieve: Sieve,
         if exact or snapshot.rows <= EXACT_ROWS or first >= passing:
             shortlist.compare(_every_row(snapshot), snapshot.rows)
         else:
-            _widen(shortlist, first)
+            _widen(shortlist, first, leads)
         usages = Usages(snapshot, shortlist.rows)
         usages.periods = sieve.selection.periods[usages.parts]
     return _best(usages, query, count)
@@ -81,7 +86,7 @@ def _best(usages: Usages, query: Floats, count: int) -> tuple[Usages, Floats]:
     return usages[order], similarities[order]
 
 
-def _widen(shortlist: "_Shortlist", first: int) -> None:
+def _widen(shortlist: "_Shortlist", first: int, leads: Sequence[str]) -> None:
     """Compare `first` rows from the nearest cells, then half as many again each round, until none is nearer."""
     snapshot, followed, compared, least = shortlist.snapshot, set[str](), 0, first
     cells = snapshot.kept(Coarse).outwards(shortlist.query, first)
@@ -89,7 +94,7 @@ def _widen(shortlist: "_Shortlist", first: int) -> None:
         is_nearer = shortlist.compare(cells, step := max(compared // 2, least - compared))
         compared += step
         # A rare word's usages share their cells with other words, but they are one range of rows.
-        new = [word for word in shortlist.words[:_WORDS_FOLLOWED] if word not in followed]
+        new = [word for word in dict.fromkeys([*leads, *shortlist.words[:_WORDS_FOLLOWED]]) if word not in followed]
         followed.update(new)
         shortlist.compare(_rows_of_words(snapshot, new, 4 * first), 4 * first)
         # Neighbours that belong to many words are strewn over many cells, so one empty round proves little.
