@@ -107,6 +107,17 @@ def test_fixed_phrases_are_flagged(quick_build, tmp_path):
     assert [usage.flag for usage in index.usages("star")] == ["phrase", None] * 6
 
 
+def test_no_filter_moves_a_fixed_phrase(quick_build, tmp_path):
+    """The phrase is too rare in the 1950s to be learnt there."""
+    text = "A neutron star, number {}. The star is bright." + " The house is near." * 150
+    index = quick_build([{"year": 1900 + 50 * (n > 5), "text": text.format(n)} for n in range(8)], tmp_path / "i")
+    for options in ({"period": "1950s"}, {"periods": "1950-1959"}):
+        assert [usage.flag for usage in index.usages("star", **options)] == ["phrase", None] * 2
+    late = index.frequency("star", periods="1950s", exclude_names=True)
+    assert late[0] == index.frequency("star", exclude_names=True)[-1]
+    assert late[0].usages == 2 and "2 in fixed phrases" in late.notes[0]
+
+
 def test_audit_points_out_imbalance(quick_build, tmp_path):
     corpus = [{"year": 1850, "genre": "news", "text": "The plane. " * 10}]
     corpus += [{"year": 1990, "genre": "fiction", "text": f"The river {word}."} for word in ("house", "table", "line")]

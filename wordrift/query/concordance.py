@@ -9,8 +9,7 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, lowest, spread
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
-from wordrift.query.grammar.flags import flags
-from wordrift.query.lookup import coverage_notes, find, find_some
+from wordrift.query.lookup import coverage_notes, find, find_some, flags_of
 from wordrift.query.results import Listing, page, per_million
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
@@ -48,10 +47,10 @@ class UsageInContext(Usage):
     after: str = ""
 
 
-def describe(scope: Scope, hits: UsageRanges, usages: Usages) -> list[Usage]:
-    """Records, with names and fixed phrases flagged."""
+def describe(scope: Scope, word: str, hits: UsageRanges, usages: Usages) -> list[Usage]:
+    """Records, with names and fixed phrases flagged. `hits` are `find(scope, word)`."""
     records = usages.records(scope.labels)
-    for record, flag in zip(records, flags(scope, hits, usages) if records else (), strict=True):
+    for record, flag in zip(records, flags_of(scope, word, hits, usages), strict=True):
         record.flag = flag
     return records
 
@@ -59,12 +58,12 @@ def describe(scope: Scope, hits: UsageRanges, usages: Usages) -> list[Usage]:
 def usages(
     scope: Scope, word: str, period: str | None, sort: Sort, context: int | None, wanted: slice
 ) -> Listing[Usage]:
-    hits = find(scope, word)
+    hits = every = find(scope, word)
     if period is not None:
         hits = hits.where(hits.periods == scope.period_number(period))
     notes = coverage_notes(scope, word) + ([] if scope.timeline.lists_straddlers else scope.timeline.notes)
     chosen = _first(scope, hits, sort, wanted.stop)[wanted]
-    records = describe(scope, hits, chosen)
+    records = describe(scope, word, every, chosen)
     if context is not None:
         records, notes = _in_context(chosen, records, context), notes + _context_notes(scope)
     return Listing(records, total=hits.total, notes=notes)
@@ -86,7 +85,7 @@ def outliers(scope: Scope, word: str, limit: int | None, offset: int) -> Listing
     nearest = -np.sort(np.partition(-vectors @ vectors.T, min(3, len(sample) - 1))[:, :4])
     closeness = nearest[:, min(1, len(sample) - 1) :].mean(1)
     order = np.argsort(closeness, kind="stable")[page(limit, offset)]
-    records = describe(scope, hits, sample[order])
+    records = describe(scope, word, hits, sample[order])
     for record, similarity in zip(records, closeness[order].tolist(), strict=True):
         record.similarity = round(similarity, 4)
     notes = [f"Among a sample of {len(sample):,} of {hits.total:,} usages."] if len(sample) < hits.total else []

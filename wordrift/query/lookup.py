@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -14,10 +15,11 @@ from wordrift.errors import QueryError, TooFewUsagesError, UnknownWordError, cou
 from wordrift.query.grammar.flags import flags
 from wordrift.query.grammar.tags import tag_test
 from wordrift.query.query_text import WILDCARD, Wording, variants, wildcard_test
-from wordrift.query.scope import Scope
+from wordrift.query.scope import Scope, unfiltered
 from wordrift.stats.samples import pair_keys
 from wordrift.store.reading.by_word import FormTest, usages_of
 from wordrift.store.reading.ranges import UsageRanges
+from wordrift.store.reading.usages import Usages
 
 _MOST_MATCHES = 20_000  # words that fit one wildcard
 _WIDEST_JOINT, _WIDEST_RUBY = 16, 80  # characters between the words of a phrase
@@ -36,7 +38,7 @@ def find(scope: Scope, query: str) -> UsageRanges:
         word = _unknown_words(scope, wordings[0])[0]
         near = ", ".join(f'"{spelling}"' for spelling in scope.vocabulary.near_spellings(word_key(word)))
         raise UnknownWordError(f'"{word}" is not in the index.' + (f" Did you mean {near}?" if near else ""))
-    return refine(scope, hits)
+    return _without_names(scope, refine(scope, hits), partial(find, query=query))
 
 
 def find_some(scope: Scope, query: str, period: str | None = None) -> UsageRanges:
@@ -51,10 +53,17 @@ def find_some(scope: Scope, query: str, period: str | None = None) -> UsageRange
 
 def find_key(scope: Scope, word: str) -> UsageRanges:
     """The usages of an entry of the vocabulary, or of a lemma."""
-    return refine(scope, _word(scope, word, is_head=True))
+    return _without_names(scope, refine(scope, _word(scope, word, is_head=True)), partial(find_key, word=word))
+
+
+def flags_of(scope: Scope, query: str, hits: UsageRanges, usages: Usages) -> list[str | None]:
+    """For some of `hits`, which are `find(scope, query)`. No filter moves a flag."""
+    whole = unfiltered(scope)
+    return flags(whole, hits if scope == whole else find(whole, query), usages) if len(usages) else []
 
 
 def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
+    """Without those that the user excluded."""
     excluded = scope.excluded_rows
     if hits.starts.shape[1] > 1 and scope.edits.excluded:
         phrases, gone = hits.all(), scope.excluded_phrases
@@ -67,9 +76,6 @@ def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
         usages = hits.where(touched).all()
         kept = UsageRanges.of(usages[~np.isin(usages.rows, excluded)])
         hits = UsageRanges.join(scope.snapshot, [hits.where(~touched), kept])
-    if scope.exclude_names and hits.total:
-        usages = hits.all()
-        hits = UsageRanges.of(usages[np.array([flag is None for flag in flags(scope, hits, usages)])])
     return hits
 
 
@@ -85,13 +91,20 @@ def coverage_notes(scope: Scope, query: str) -> list[str]:
     if listed is not None and not all(word_key(variant) in listed for variant in typed):
         notes.append(f'This index holds only sentences with its --words, so usages of "{query}" may be missing.')
     if scope.exclude_names:
-        hits = find(replace(scope, exclude_names=False), query)
-        found = Counter(flags(scope, hits, hits.all()) if hits.total else ())
+        hits = find(with_names := replace(scope, exclude_names=False), query)
+        found = Counter(flags_of(with_names, query, hits, hits.all()))
         notes.append(
             f'--exclude-names left out {hits.total - found[None]:,} of {counted(hits.total, "usage")} of "{query}": '
             f"{found['name']:,} in names and {found['phrase']:,} in fixed phrases."
         )
     return notes
+
+
+def _without_names(scope: Scope, hits: UsageRanges, find_in: Callable[[Scope], UsageRanges]) -> UsageRanges:
+    if not (scope.exclude_names and hits.total):
+        return hits
+    whole, usages = unfiltered(scope), hits.all()
+    return UsageRanges.of(usages[np.array([flag is None for flag in flags(whole, find_in(whole), usages)])])
 
 
 def _variants(scope: Scope, query: str) -> dict[str, list[Wording]]:

@@ -9,7 +9,7 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, unit
 from wordrift.encoder.workers import Worker
 from wordrift.errors import QueryError
-from wordrift.query.options import SHARED, Options
+from wordrift.query.options import DEFAULTS, SHARED, Options
 from wordrift.query.time.timeline import Timeline
 from wordrift.store.edits import Anchor, Edits
 from wordrift.store.reading.anchors import anchored_phrases, anchored_rows
@@ -110,6 +110,11 @@ class Scope:
     def moments(self) -> Floats | None:
         """Raw hidden states all point one way, so they are standardised by their mean and deviation."""
         return self.snapshot.kept(_moments) if self.snapshot.settings.tuning == "none" else None
+
+
+def unfiltered(scope: Scope) -> Scope:
+    """`lemma` stays, since it says what the word is."""
+    return replace(replace(scope, **DEFAULTS), edits=Edits(), shuffle_dates=False, lemma=scope.lemma)
 
 
 def standardised(vectors: Floats, moments: Floats | None) -> Floats:

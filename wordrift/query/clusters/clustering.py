@@ -8,14 +8,14 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.errors import TooFewUsagesError
-from wordrift.query.clusters.fit import SAMPLE, Population, unfiltered
+from wordrift.query.clusters.fit import SAMPLE, Population
 from wordrift.query.clusters.methods import Clusterer, cluster_method
 from wordrift.query.clusters.model import DefaultModel, Model, PublishedModel
 from wordrift.query.clusters.upgrade import upgraded
 from wordrift.query.concordance import describe
 from wordrift.query.lookup import find, find_some
 from wordrift.query.sampling import plain_sample
-from wordrift.query.scope import Scope
+from wordrift.query.scope import Scope, unfiltered
 from wordrift.stats.clustering.partition import Placement
 from wordrift.store.edits import Pin, edit_key
 from wordrift.store.reading.ranges import UsageRanges
@@ -82,7 +82,7 @@ class Clustering:
         return np.bincount(self.usages.periods[chosen], weights, len(self.scope.labels)).round().astype(np.int64)
 
     def records(self, usages: Usages) -> list[Usage]:
-        records = describe(self.scope, self.hits, usages)
+        records = describe(self.scope, self.word, self.hits, usages)
         for record, *placed in zip(records, *(each.tolist() for each in self.model.place(usages)), strict=True):
             record.cluster, record.similarity, record.doubtful = placed[0], round(placed[1], 4), placed[2]
         return records

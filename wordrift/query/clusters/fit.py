@@ -1,6 +1,5 @@
 """The default clusters of a word, fitted over the whole index whatever the filters."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +8,6 @@ from wordrift.compute.arrays import Array, Floats, rank_in_group, unit
 from wordrift.corpus.text.marked import parse_marked
 from wordrift.encoder.spec import TUNING_FILE
 from wordrift.query.clusters.methods import is_sense_tuned
-from wordrift.query.options import DEFAULTS
 from wordrift.query.reader import Reader
 from wordrift.query.sampling import shuffled
 from wordrift.query.scope import Scope, standardised
@@ -17,7 +15,7 @@ from wordrift.stats.clustering.fitting import Sample, fit_centres
 from wordrift.stats.clustering.partition import Node, Partition, nodes_at
 from wordrift.stats.clustering.timing import Chronology
 from wordrift.stats.samples import equal_room, pair_keys
-from wordrift.store.edits import Centre, Edits, Pin
+from wordrift.store.edits import Centre, Pin
 from wordrift.store.keys import digest
 from wordrift.store.reading.anchors import anchored_rows
 from wordrift.store.reading.ranges import UsageRanges
@@ -95,11 +93,6 @@ class Population:
         clusters = Partition(nodes, space.scale).clusters(space.directions(counted.vectors()))
         sizes = np.bincount(clusters - 1, minlength=len(nodes))
         return space.pin([nodes[label] for label in np.argsort(-sizes, kind="stable") if sizes[label]])
-
-
-def unfiltered(scope: Scope) -> Scope:
-    """`lemma` stays, since it says what the word is."""
-    return replace(replace(scope, **DEFAULTS), edits=Edits(), shuffle_dates=False, lemma=scope.lemma)
 
 
 def balanced_sample(scope: Scope, usages: Usages) -> Usages:

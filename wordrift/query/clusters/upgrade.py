@@ -7,13 +7,13 @@ import numpy as np
 
 from wordrift.compute.arrays import unit
 from wordrift.errors import QueryError
-from wordrift.query.clusters.fit import SAMPLE, Population, Space, unfiltered
+from wordrift.query.clusters.fit import SAMPLE, Population, Space
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.clusters.model import DefaultModel
 from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin
 from wordrift.query.lookup import find_some, refine
 from wordrift.query.sampling import plain_sample
-from wordrift.query.scope import Scope
+from wordrift.query.scope import Scope, unfiltered
 from wordrift.stats.clusterers import centres
 from wordrift.stats.clustering.partition import nodes_at
 from wordrift.store.edits import Edits, Entry, Exclude, Merge, Move, Name, OldEdit, Pin, Split, change_edits

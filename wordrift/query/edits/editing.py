@@ -10,7 +10,7 @@ import numpy as np
 from wordrift.corpus.text.marked import is_marked, parse_marked
 from wordrift.errors import QueryError, StaleEditError
 from wordrift.query.clusters.clustering import word_model
-from wordrift.query.clusters.fit import balanced_sample, unfiltered
+from wordrift.query.clusters.fit import balanced_sample
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.clusters.model import DefaultModel, revision_of
 from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin
@@ -18,7 +18,7 @@ from wordrift.query.edits.history import Edit, last_edit, save
 from wordrift.query.edits.shown import Shown, View
 from wordrift.query.lookup import find
 from wordrift.query.reader import Reader
-from wordrift.query.scope import Scope
+from wordrift.query.scope import Scope, unfiltered
 from wordrift.stats.clustering.fitting import halve
 from wordrift.stats.clustering.partition import example_at, nodes_at
 from wordrift.store.edits import Define, Edits, Entry, Merge, Move, Name, Reset, Split, edit_key

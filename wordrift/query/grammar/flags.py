@@ -17,7 +17,7 @@ _PHRASE_SHARE, _PHRASE_LIFT, _PHRASE_COUNT = 0.1, 200, 5
 
 
 def flags(scope: Scope, hits: UsageRanges, usages: Usages) -> list[str | None]:
-    """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from all the `hits`."""
+    """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from `hits`, which no filter has cut."""
     sample = _neighbours(plain_sample(scope, hits, 400))
     fixed = _fixed(scope, [each[0] for each in sample]), _fixed(scope, [each[2] for each in sample])
     capitals_tell = scope.language not in _NOUNS_CAPITALISED
