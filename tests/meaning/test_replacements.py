@@ -40,6 +40,14 @@ def test_over_time_counts_only_the_usages_with_the_meaning(letters):
     assert "doctor" in letters.substitutes("physician", over_time=True).plot().to_json()
 
 
+def test_a_filter_does_not_move_the_meaning_that_is_followed(letters):
+    def earliest(**options):
+        return letters.substitutes("doctor", over_time=True, **options)[0]
+
+    assert (earliest().word, earliest().period) == ("physician", "1850s")
+    assert earliest() == earliest(periods="1850s,1995-1999") == earliest(where="document!=verb")
+
+
 def test_over_time_follows_a_marked_sentence(letters):
     rows = letters.substitutes("The [surgeon] cured the patient.", over_time=True, limit=1)
     assert [(row.period, row.word) for row in rows] == [("1850s", "physician"), ("1990s", "doctor")]

@@ -62,7 +62,9 @@ def replacements(
         direction = scope.as_directions(Reader.of(scope).embed_marked([sentence]))[0]
         forms, notes = {sentence.form}, list[str]()
     else:
-        usages, notes = usages_meant(scope, query, cluster, period)
+        # Only --period chooses a meaning. Otherwise one period's rates would move with the others asked for.
+        source = replace(scope, periods=None, where=()) if period is None else scope
+        usages, notes = usages_meant(source, query, cluster, period)
         direction, forms = scope.directions(usages).mean(0), own_forms(query, usages)
     # These options choose the word's own usages, and say nothing of other words.
     scope = replace(scope, lemma=False, case_sensitive=False, exclude_names=False)
