@@ -78,6 +78,16 @@ def test_one_early_stray_does_not_date_a_rise(quick_build, tmp_path):
     assert (row.word, row.period, row.usages_before, row.first) == ("pilot", "1940s", 1, "1912")
 
 
+def test_a_word_is_not_new_in_the_period_of_its_earliest_text_if_an_earlier_period_has_it(quick_build, tmp_path):
+    """The eras overlap: the old one's last text comes after the modern one's first."""
+    filler = " ".join(FILLERS)
+    documents = [{"year": 1800 + 4 * n, "period": "old", "text": filler + " pilot" * (n == 19)} for n in range(20)]
+    documents += [{"year": 1870 + n, "period": "modern", "text": filler + " pilot"} for n in range(20)]
+    rows = quick_build(documents, tmp_path / "i").trends(periods="by:period", max_q=1)
+    (row,) = (row for row in rows if row.word == "pilot")
+    assert (row.trend, row.period, row.usages_before, row.usages_after) == ("rising", "modern", 1, 20)
+
+
 def test_the_counts_of_trends_equal_sql(diary):
     rows = diary.trends(max_q=1, where="trade!=clerk")
     assert len(rows) == len(FILLERS) + 7

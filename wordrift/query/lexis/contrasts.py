@@ -26,6 +26,8 @@ class Differences(NamedTuple):
     documents: Array
     first_parts: Array  # of its earliest and latest document
     last_parts: Array
+    first_periods: Array  # not those of the parts, where a `period` column's values overlap in time
+    last_periods: Array
 
 
 def differences(scope: Scope, text: RunningText, period: str | None, min_count: int) -> Differences:
@@ -62,7 +64,8 @@ def differences(scope: Scope, text: RunningText, period: str | None, min_count: 
         strongest[better], best[tested[better]], after[tested[better]] = strength[better], number, counts[better]
     q = np.full(size, np.nan)
     q[tested] = false_discovery_rates((np.exp(log_p) * len(contrasts)).clip(1e-300, 1))
-    return Differences(contrasts, best, totals - after, after, q, by_document.documents, parts[first], parts[last])
+    edges = parts[first], parts[last], sums.first_periods, sums.last_periods
+    return Differences(contrasts, best, totals - after, after, q, by_document.documents, *edges)
 
 
 def _contrasts(scope: Scope, period: str | None) -> list[slice]:

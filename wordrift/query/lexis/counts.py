@@ -21,8 +21,11 @@ class PeriodSums:
     def __init__(self, tallies: list[Tally], size: int) -> None:
         self._tallies = tallies
         self.totals = np.zeros(size, np.int64)
-        for tally in tallies:
+        self.first_periods, self.last_periods = np.full(size, len(tallies)), np.zeros(size, np.int64)
+        for number, tally in enumerate(tallies):
             self.totals[tally.entries] += tally.counts
+            self.first_periods[tally.entries] = self.first_periods[tally.entries].clip(max=number)
+            self.last_periods[tally.entries] = number
         self._start, self._remaining = 0, self.totals.copy()
 
     def within(self, periods: slice) -> Array:

@@ -145,9 +145,9 @@ def _changes(scope: Scope, period: str | None, min_count: int) -> _Changes:
     starts = np.array([contrast.start for contrast in found.contrasts])[best]
     words_after = timeline.words[starts] if timeline.is_grouped else passed[-1] - passed[starts]
     rises = after * (passed[-1] - words_after) > before * words_after
-    if period is None and not timeline.is_grouped and not scope.shuffle_dates:
+    if period is None and not timeline.is_grouped:
         # Only a few cuts were tested, but a silence has an exact edge: the first period with text beyond it.
-        opening, closing = timeline.part_periods[first], passed[timeline.part_periods[last] + 1]
+        opening, closing = found.first_periods[entries], passed[found.last_periods[entries] + 1]
         is_new = rises & ((before == 0) | (passed[opening] >= _SILENCE * passed[-1]))
         is_lost = ~rises & ((after == 0) | (closing <= (1 - _SILENCE) * passed[-1]))
         starts = np.select([is_new, is_lost], [opening, passed.searchsorted(closing, "right") - 1], starts)
