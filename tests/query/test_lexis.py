@@ -208,6 +208,16 @@ def test_an_excluded_usage_is_no_collocate_and_no_part_of_a_trend(own_index):
     assert {row.word: row.usages_after for row in own_index.trends(max_q=1)} == before | {"pilot": before["pilot"] - 1}
 
 
+def test_an_index_of_some_words_says_which_counts_fall_short(quick_build, diary, tmp_path):
+    index = quick_build(list(diaries()), tmp_path / "i", words=["pilot"])
+    (row,) = found = index.trends()
+    assert (row.word, row.usages_after) == ("pilot", 48) and "only those words are tested" in found.notes[0]
+    near, truth = (each.collocates("pilot", limit=100) for each in (index, diary))
+    assert {(r.word, r.period, r.together) for r in near} == {(r.word, r.period, r.together) for r in truth}
+    assert "logDice too high" in near.notes[0] and not truth.notes
+    assert "too low" in index.substitutes("pilot", over_time=True).notes[-1]
+
+
 def test_lemmas_are_counted_as_one(index):
     rows = {row.word: row.usages for row in index.collocates("house", lemma=True, period="1850s", limit=50)}
     assert rows["river"] == 60 and "rivers" not in rows

@@ -9,7 +9,7 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, lowest, spread
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
-from wordrift.query.lookup import coverage_notes, find, find_some, flags_of
+from wordrift.query.lookup import coverage_notes, find, find_some, flags_of, word_list_notes
 from wordrift.query.results import Listing, page, per_million
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
@@ -163,5 +163,4 @@ def _in_context(usages: Usages, records: list[Usage], count: int | None) -> list
 
 
 def _context_notes(scope: Scope) -> list[str]:
-    is_partial = scope.snapshot.settings.words is not None
-    return ["This index holds only sentences with its --words, so the context skips the others."] * is_partial
+    return word_list_notes(scope, "the context skips the others")

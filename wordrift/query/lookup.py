@@ -81,15 +81,15 @@ def refine(scope: Scope, hits: UsageRanges) -> UsageRanges:
 
 def coverage_notes(scope: Scope, query: str) -> list[str]:
     """What an answer about this word does not count."""
-    notes, listed = [], scope.snapshot.settings.words
+    notes, listed = [], scope.snapshot.settings.words or ()
     typed = _variants(scope, query)
     for variant, wordings in typed.items():
         if all(_unknown_words(scope, wording) for wording in wordings):
             notes.append(f'"{variant}" is not in the index.')
         elif wordings[0].has_outer_marks:
             notes.append(f'Only usages with the punctuation of "{variant}" are counted.')
-    if listed is not None and not all(word_key(variant) in listed for variant in typed):
-        notes.append(f'This index holds only sentences with its --words, so usages of "{query}" may be missing.')
+    if not all(word_key(variant) in listed for variant in typed):
+        notes += word_list_notes(scope, f'usages of "{query}" may be missing')
     if scope.exclude_names:
         hits = find(with_names := replace(scope, exclude_names=False), query)
         found = Counter(flags_of(with_names, query, hits, hits.all()))
@@ -98,6 +98,12 @@ def coverage_notes(scope: Scope, query: str) -> list[str]:
             f"{found['name']:,} in names and {found['phrase']:,} in fixed phrases."
         )
     return notes
+
+
+def word_list_notes(scope: Scope, effect: str) -> list[str]:
+    """What it does to an answer that the index was made with --words, if it was."""
+    is_partial = scope.snapshot.settings.words is not None
+    return [f"This index holds only sentences with its --words, so {effect}."] * is_partial
 
 
 def _without_names(scope: Scope, hits: UsageRanges, find_in: Callable[[Scope], UsageRanges]) -> UsageRanges:

@@ -10,7 +10,7 @@ from wordrift.errors import QueryError, TooFewUsagesError, counted
 from wordrift.query.clusters.clustering import word_model
 from wordrift.query.lexis.counts import period_tallies, text_of
 from wordrift.query.lexis.meanings import some_hits_meant
-from wordrift.query.lookup import coverage_notes
+from wordrift.query.lookup import coverage_notes, word_list_notes
 from wordrift.query.results import Listing, page
 from wordrift.query.scope import Scope
 from wordrift.stats.collocation import is_missed, log_dice
@@ -87,6 +87,7 @@ def collocates(
                 rows[-1].change, rows[-1].together_other = "gained" if number else "lost", int(there[place])
         total += len(scores)
     notes = coverage_notes(scope, word) + scope.timeline.notes
+    notes += word_list_notes(scope, "a collocate's own usages are too few and its logDice too high")
     if changes:
         few, many = sorted(groups, key=lambda group: group.hits.total)
         if few.hits.total * _UNEVEN < many.hits.total:

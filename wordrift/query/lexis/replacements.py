@@ -14,7 +14,7 @@ from wordrift.query.clusters.labels import Centres, centres_of
 from wordrift.query.grammar.word_classes import is_function_word, related
 from wordrift.query.lexis.likeness import floors
 from wordrift.query.lexis.meanings import own_forms, some_hits_meant, usages_meant
-from wordrift.query.lookup import coverage_notes, find_key, find_some
+from wordrift.query.lookup import coverage_notes, find_key, find_some, word_list_notes
 from wordrift.query.reader import Reader
 from wordrift.query.results import Listing, per_million
 from wordrift.query.scope import Scope
@@ -88,6 +88,7 @@ def replacements(
             figures = round(score, 4), count, per_million(count, words), bool(exact)
             rows.append(Replacement(centres.words[number], label, *figures, usage.records(scope.labels)[0]))
     notes += [] if any(found) else ["No other word has usages that are near enough to this meaning."]
+    notes += word_list_notes(scope, "the rates of other words are too low")
     return Listing(rows, total=sum(map(len, found)), notes=notes + scope.timeline.notes)
 
 

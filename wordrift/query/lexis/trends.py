@@ -12,6 +12,7 @@ from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.lexis.contrasts import differences
 from wordrift.query.lexis.counts import PeriodSums, period_tallies, text_of
 from wordrift.query.lexis.replacements import stand_ins
+from wordrift.query.lookup import word_list_notes
 from wordrift.query.results import Listing, page, per_million
 from wordrift.query.scope import Scope
 from wordrift.stats.keyness import log_ratio
@@ -96,7 +97,7 @@ def trends(
 
 
 def _notes(scope: Scope) -> list[str]:
-    notes = list(scope.timeline.notes)
+    notes = scope.timeline.notes + word_list_notes(scope, "only those words are tested")
     if scope.exclude_names:
         every, kept = (
             sum(int(tally.counts.sum()) for tally in period_tallies(each, text_of(each)))
