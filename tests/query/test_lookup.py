@@ -147,7 +147,7 @@ def test_a_corpus_of_a_year_or_two_is_cut_by_month_or_quarter(quick_build, tmp_p
     assert counts(longer) == {"2019-Q4": 3, "2020-Q1": 1, "2020-Q4": 1, "2021-Q2": 1}
     # A default must not leave out a document that has only a year.
     vague = quick_build([*posts[:5], {"date": "2020", "text": "A plane."}], tmp_path / "vague")
-    assert counts(vague) == {"2010s": 3, "2020s": 3}
+    assert counts(vague) == {"2019": 3, "2020": 3}
     assert counts(vague, "month") == counts(year) and "1 document" in vague.frequency("plane", periods="month").notes[0]
 
 

@@ -14,6 +14,7 @@ from wordrift.store.reading.documents import Column, Documents
 OUTSIDE, STRADDLES = -1, -2
 EARLIEST, LATEST = -9999, 9999
 _RANGE = re.compile(r"(-?\d{1,4}(?=\s*[-–]))?\s*[-–]\s*(-?\d{1,4})?|(\d{1,4})(s?)", re.ASCII)
+_FEW_YEARS = 5
 _MONTHS_IN = {"month": 1, "quarter": 3}
 _MONTH_OR_QUARTER = re.compile(r"(\d{4})-(?:(0[1-9]|1[0-2])|[Qq]([1-4]))", re.ASCII)
 _BEFORE_ERA = re.compile(r"(?:(\d{1,4})\s*[-–]\s*)?(\d{1,4})\s*BCE?(?:\s*[-–]\s*(\d{1,4})\s*(BCE?|CE|AD)?)?", re.I)
@@ -74,7 +75,8 @@ def _natural(documents: Documents, first_months: Array, last_months: Array) -> s
         spans = np.unique(np.stack([first, last], 1), axis=0).tolist()
         if all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
             return ",".join(years_text(start, end) if start < 0 else f"{start}-{end}" for start, end in spans)
-    return "year" if first.min() // 10 == last.max() // 10 and (first == last).all() else "decade"
+    is_short = first.min() // 10 == last.max() // 10 or last.max() - first.min() < _FEW_YEARS
+    return "year" if is_short and (first == last).all() else "decade"
 
 
 def _short_grid(unit: str, first: Array, last: Array) -> list[_Span]:
