@@ -17,6 +17,8 @@ from wordrift.indexer.plan import words_per_second
 from wordrift.indexer.pools import assign_gpus
 from wordrift.query.results import Result, flat
 
+_TRIAL_SECONDS = 40  # with the CPU's turn, under a minute
+
 
 @dataclass(frozen=True)
 class DeviceReport:
@@ -46,13 +48,14 @@ def doctor() -> Diagnosis:
     folder = cached_folder(ENGLISH_MODEL, None)
     spec = Spec(ENGLISH_MODEL, folder.name) if folder and (folder / "model.safetensors").is_file() else None
     with closing(Worker()) as worker:
-        gpus = [_gpu_report(verdict) for verdict in worker.run(examine, spec)]
+        gpus = [_gpu_report(verdict) for verdict in worker.run(examine, spec, _TRIAL_SECONDS)]
         cpu = worker.run(describe_cpu, spec)
+        driver = worker.run(nvidia.driver)  # it has asked already, and a hung driver would be waited for again
     rate = round(words_per_second(cpu.pieces_per_second, 1, on_gpu=False))
     name = f"CPU, {loky.cpu_count(only_physical_cores=True)} cores"
     cpu_report = DeviceReport("cpu", name, not any(gpu.used for gpu in gpus), cpu.precision, None, rate, 1)
     model = ENGLISH_MODEL if spec else f"random weights in the shape of {ENGLISH_MODEL}"
-    return Diagnosis(model, [cpu_report, *gpus], _versions())
+    return Diagnosis(model, [cpu_report, *gpus], _versions(driver))
 
 
 def _gpu_report(gpu: Verdict) -> DeviceReport:
@@ -63,8 +66,8 @@ def _gpu_report(gpu: Verdict) -> DeviceReport:
     return DeviceReport(gpu.device, gpu.name, True, gpu.precision, gpu.cosine, rate, processes)
 
 
-def _versions() -> dict[str, str]:
+def _versions(driver: nvidia.Driver) -> dict[str, str]:
     versions = {"system": platform.platform(), "python": platform.python_version()}
     versions |= {name: version(name) for name in ("wordrift", "transformers", "numba")}
     versions["torch"] = torch_build().get("__version__", "not installed")
-    return versions | ({"cuda_driver": str(nvidia.driver().cuda)} if nvidia.driver().cards else {})
+    return versions | ({"cuda_driver": str(driver.cuda)} if driver.cards else {})

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import threading
+import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -124,10 +125,16 @@ def test_a_card_that_fails_its_trial_leaves_the_cpu_and_its_estimate(machine, mo
     assert found.verdicts[0].complaint.startswith("The V100 is not used: a trial batch failed")
 
 
+def test_a_trial_that_does_not_end_is_given_up(machine):
+    machine(H100)
+    (hung,) = verdict.examine(None, seconds=0.01)
+    assert hung.complaint.startswith("The H100 is not used: a trial batch did not end in 0.01 s. Try again")
+
+
 def test_a_worker_takes_the_least_busy_card_and_an_exclusive_one_admits_one(machine, monkeypatch):
     machine(H100, H100._replace(is_exclusive=True), V100)
     results = {"cuda:0": {"used_bytes": 9}, "cuda:1": {"used_bytes": 1}, "cuda:2": {"problem": "no kernel image"}}
-    monkeypatch.setattr(verdict, "_try_apart", lambda _, gpu: replace(gpu, most_processes=5, **results[gpu.device]))
+    monkeypatch.setattr(verdict, "_try_apart", lambda _, gpu, __: replace(gpu, most_processes=5, **results[gpu.device]))
     shared, exclusive, old = verdict.examine(None)
     assert (shared.most_processes, exclusive.most_processes) == (5, 1) and "cu126" in old.advice
     assert verdict.choose(None) == "cuda:1"
@@ -139,18 +146,21 @@ def test_a_few_sentences_do_not_wait_for_a_gpu(monkeypatch):
     assert [jobs.embed(Spec("any"), [None] * count) for count in (1, 5000)] == ["cpu", "cuda:1"]
 
 
-def test_faiss_outlives_a_gpu_that_aborts(machine, monkeypatch):
+@pytest.mark.parametrize(("fault", "seconds"), [(lambda *_: os._exit(134), 60), (lambda *_: time.sleep(3600), 1)])
+def test_faiss_outlives_a_gpu_that_aborts_or_hangs(machine, monkeypatch, fault, seconds):
     machine(V100)
+    vectors._gpu_process.cache_clear()
+    monkeypatch.setattr(vectors, "_GPU_SECONDS", seconds)
     monkeypatch.setattr(vectors, "_GPU_PAIRS", 1)
     monkeypatch.setattr(vectors, "_gpu_failed", threading.Event())
-    monkeypatch.setattr(vectors, "_on_gpu", lambda *_: os._exit(134))
+    monkeypatch.setattr(vectors, "_on_gpu", fault)
     rows = np.eye(8, dtype=np.float32)
     assert vectors.knn(rows, rows, 1)[1].ravel().tolist() == list(range(8)) and vectors._gpu_failed.is_set()
 
 
 def test_doctor_reports_each_device(monkeypatch, worker):
     bad = verdict.Verdict("cuda:0", "V100", "a trial batch failed", "Install another.")
-    monkeypatch.setattr(diagnosis, "examine", lambda _: [bad])
+    monkeypatch.setattr(diagnosis, "examine", lambda *_: [bad])
     monkeypatch.setattr(diagnosis, "cached_folder", lambda *_: None)
     monkeypatch.setattr(diagnosis, "Worker", lambda: SimpleNamespace(run=worker.run, close=lambda: None))
     cpu, gpu = json.loads(CliRunner().invoke(cli, ["doctor", "--format", "json"]).stdout)["devices"]

@@ -7,6 +7,7 @@ import ctypes
 import json
 import subprocess
 import sys
+import threading
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -32,11 +33,27 @@ def driver() -> Driver:
     if _library() is None:
         return Driver()
     try:
-        answer = subprocess.run([sys.executable, "-I", __file__], capture_output=True, check=True, timeout=30)
+        answer = run_within(30, [sys.executable, "-I", __file__])
+        answer.check_returncode()
     except subprocess.SubprocessError:
         return Driver(error="it crashed or hung")
     cuda, cards, error = json.loads(answer.stdout.splitlines()[-1])
     return Driver(cuda, tuple(map(Card._make, cards)), error)
+
+
+def run_within(
+    seconds: float, command: list[str], given: bytes = b"", environment: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """As `subprocess.run`, which would wait for the process that it kills. One stuck in a driver may never end."""
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    try:
+        output, errors = process.communicate(given, seconds)
+    except BaseException:
+        process.kill()
+        threading.Thread(target=process.communicate, daemon=True).start()
+        raise
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
 def _library() -> Any:

@@ -56,10 +56,10 @@ def may_have_gpu() -> bool:
     return bool(nvidia.driver().cards or torch_build().get("hip") or _is_apple_silicon())
 
 
-def examine(spec: Spec | None) -> list[Verdict]:
+def examine(spec: Spec | None, seconds: float = _TRIAL_SECONDS) -> list[Verdict]:
     """Try each GPU on the encoder or, without one, on random weights of BERT's shape."""
     with ThreadPoolExecutor(8) as threads:
-        verdicts = threads.map(lambda gpu: gpu if gpu.problem else _try_apart(spec, gpu), _candidates())
+        verdicts = threads.map(lambda gpu: gpu if gpu.problem else _try_apart(spec, gpu, seconds), _candidates())
     return list(map(with_what_the_driver_knows, verdicts))
 
 
@@ -106,16 +106,15 @@ def _candidates() -> list[Verdict]:
     return [Verdict(f"cuda:{number}", card.name, problem, advice) for number, card in enumerate(driver.cards)]
 
 
-def _try_apart(spec: Spec | None, gpu: Verdict) -> Verdict:
+def _try_apart(spec: Spec | None, gpu: Verdict, seconds: float) -> Verdict:
     """In another process, since a bad device can hang, abort, or spoil all later work in its process."""
     command = [sys.executable, "-P", "-m", "wordrift.encoder.gpu.trial", gpu.device]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     try:
-        answer = subprocess.run(
-            command, input=msgspec.json.encode(spec), capture_output=True, env=environment, timeout=_TRIAL_SECONDS
-        )
+        answer = nvidia.run_within(seconds, command, msgspec.json.encode(spec), environment)
     except subprocess.TimeoutExpired:
-        return replace(gpu, problem=f"a trial batch did not end in {_TRIAL_SECONDS} s")
+        advice = "Try again, since torch may only have been slow to load from its disk. Otherwise the card hangs."
+        return replace(gpu, problem=f"a trial batch did not end in {seconds:g} s", advice=advice)
     if answer.returncode:
         last_words = answer.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         return replace(gpu, problem=f"a trial batch crashed ({last_words or f'status {answer.returncode}'})")

@@ -1,5 +1,6 @@
 """FAISS indices over stored codes."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from wordrift.store.manifest import Settings
 T = TypeVar("T")
 
 _GPU_PAIRS = 1 << 23  # fewer similarities are quicker to compute than to send
+_GPU_SECONDS = 60  # a job takes a few, with the start of its process
 _gpu_failed = threading.Event()
 _thread = threading.local()
 
@@ -99,10 +101,11 @@ def _anywhere(job: Callable[..., T], is_gpu_work: bool, vectors: Floats, *args: 
     """FAISS aborts on an old card and on any CUDA error, so only another process gives it a GPU."""
     if is_gpu_work and nvidia.driver().cards and not _gpu_failed.is_set():
         try:
-            result: T = _gpu_process().submit(_on_gpu, job, vectors, *args).result()
+            result: T = _gpu_process().submit(_on_gpu, job, vectors, *args).result(_GPU_SECONDS)
             return result
         except Exception:
             _gpu_failed.set()
+            _gpu_process().shutdown(wait=False, kill_workers=True)
     with safe_openmp():
         return job(faiss.IndexFlatIP(vectors.shape[1]), vectors, *args)
 
@@ -111,7 +114,12 @@ def _anywhere(job: Callable[..., T], is_gpu_work: bool, vectors: Floats, *args: 
 def _gpu_process() -> Any:
     import loky
 
-    return loky.ProcessPoolExecutor(1, timeout=10)  # an idle one ends, and frees the card
+    return loky.ProcessPoolExecutor(1, timeout=10, initializer=_silence)  # an idle one ends, and frees the card
+
+
+def _silence() -> None:
+    """FAISS's last words would read as the failure of a command that goes on."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def _on_gpu(job: Callable[..., T], vectors: Floats, *args: Any) -> T:
