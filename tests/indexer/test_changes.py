@@ -12,7 +12,7 @@ from samples import contents, speeches
 
 import wordrift
 from wordrift.corpus.options import ReadOptions
-from wordrift.errors import CorpusError, StoreError
+from wordrift.errors import CorpusError, ModelError, StoreError
 from wordrift.indexer import build
 from wordrift.store import disk
 from wordrift.store.writing import transaction
@@ -60,6 +60,22 @@ def test_append_names_both_settings(quick_build, make_model, own_index, tmp_path
             quick_build(ALL, own_index.path, append=True, **options)
     with pytest.raises(CorpusError, match="also in the index"):
         quick_build([ALL[0] | {"text": "Changed."}], own_index.path, append=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "/no/such/model"}, "not a folder here"),
+        ({"tuning": "fast"}, "with the default model"),
+        ({"tuning": "fast", "model": "bert-base-uncased"}, "Leave out --model"),
+        ({"tuning": "fast", "model": None, "language": "de"}, "for English"),
+    ],
+)
+def test_a_wrong_model_is_refused_before_the_corpus_is_read(quick_build, tmp_path, options, message):
+    documents = iter(speeches())
+    with pytest.raises(ModelError, match=message):
+        quick_build(documents, tmp_path / "out", **{"language": None} | options)
+    assert len(list(documents)) == len(list(speeches()))
 
 
 def test_append_never_lowers_precision(quick_build, tmp_path):

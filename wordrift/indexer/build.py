@@ -108,11 +108,12 @@ def prepare(
         writer.journal = None
     pool.warm_up()
     describe, language = cache(pool.describe), None
-    if writer.manifest or writer.journal or request.language:
+    is_language_known = bool(writer.manifest or writer.journal or request.language)
+    if is_language_known or request.model or request.tuning:
         # The model is known, so a wrong option stops the run at once, and the devices are tried during the reading.
         settings, files, precision, tuning = _settings(writer, request, weights)
         describe(_spec(settings, precision, tuning, files, writer.folder))
-        language = settings.language
+        language = settings.language if is_language_known else None
     intake = Intake(request, language)
     observer.stage("Reading the corpus")
     spool.fill(_in_label_order(intake.documents(sources, skip), writer))

@@ -43,6 +43,8 @@ def new_settings(request: Request, *, weights: bool = True) -> tuple[Settings, P
         )
     if tuning:
         header = read_header(tuning)
+        if request.tuning and request.model and header.model != name:
+            raise ModelError(f"--tuning {request.tuning} has a model of its own, {header.model}. Leave out --model.")
         name, revision, recipe = header.model, header.revision, header.recipe
     model = resolve(name, revision, weights=weights)
     return Settings(model.name, model.revision, recipe, language, label, 0, "float16", _words(request)), tuning
