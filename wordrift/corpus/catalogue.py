@@ -4,27 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wordrift.corpus.files import CorpusFile, plain_name
+from wordrift.corpus.files import CorpusFile, file_keys, table_key
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text, tidy
+from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
-from wordrift.corpus.model import Date
+from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError
 
-COHA_NAME = re.compile(r"(?:(?:text|wlp)_)?(fic|mag|news|nf|acad|tvm)_(\d{4})(?:_(\d+))?", re.I)
 _KEY_NAME = re.compile(r"file|path|name$|id$", re.I)
-
-
-def file_keys(file: CorpusFile) -> list[str]:
-    """What a table may call a file, the most exact first."""
-    steps = [*file.path.parts[-5:-1], file.name]
-    keys = [file.location]
-    for start in range(len(steps)):
-        path = _key("/".join(steps[start:]))
-        keys += [path, path.removesuffix(file.suffix)]
-    coha = COHA_NAME.fullmatch(file.stem)
-    return [*keys, coha[3]] if coha and coha[3] else keys
 
 
 def pinned(entries: dict[str, "Entry"], files: Iterable[CorpusFile]) -> dict[str, "Entry"]:
@@ -37,10 +25,6 @@ def pinned(entries: dict[str, "Entry"], files: Iterable[CorpusFile]) -> dict[str
     return {key: entry for key, entry in entries.items() if key not in used} | by_location
 
 
-def _key(value: str) -> str:
-    return plain_name(tidy(value).lower().replace("\\", "/").removeprefix("./"))
-
-
 @dataclass
 class Entry:
     source: str
@@ -51,9 +35,15 @@ class Entry:
     def date(self) -> Date | None:
         return self.dates.of(self.record, self.source)
 
+    def origin(self) -> Origin:
+        return self.dates.origin(self.record, " of the metadata table")
+
     @property
     def has_date_text(self) -> bool:
         return any(cell_text(self.record.get(name)) for name in self.dates.names)
+
+    def why_undated(self) -> str:
+        return f"in {self.source}, {self.dates.why_not(self.record)}"
 
     def metadata(self) -> dict[str, str]:
         used = (self.key_column, *self.dates.names)
@@ -69,7 +59,7 @@ def names_files(records: Sequence[Record], files: Iterable[CorpusFile], options:
 
 
 def _files_named(records: Iterable[Record], column: str, keys: set[str]) -> int:
-    return len(keys.intersection(_key(cell_text(record.get(column))) for record in records))
+    return len(keys.intersection(table_key(cell_text(record.get(column))) for record in records))
 
 
 def catalogue(
@@ -95,7 +85,7 @@ def catalogue(
     dates = RecordDates(names, lambda: records, options)
     entries: dict[str, Entry] = {}
     for source, record in rows:
-        key = _key(cell_text(record.get(column)))
+        key = table_key(cell_text(record.get(column)))
         earlier = entries.setdefault(key, Entry(source, record, column, dates))
         if key in keys and earlier.record != record:
             if not is_trusted and not _KEY_NAME.search(column):

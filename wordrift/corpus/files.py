@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from wordrift.corpus import encodings, limits
 from wordrift.corpus.limits import UnusableFileError
+from wordrift.corpus.parts import tidy
 from wordrift.errors import CorpusError
 
 if sys.version_info >= (3, 14):
@@ -25,6 +26,7 @@ else:
     from backports import zstd
 
 BLOCK = 1 << 16
+COHA_NAME = re.compile(r"(?:(?:text|wlp)_)?(fic|mag|news|nf|acad|tvm)_(\d{4})(?:_(\d+))?", re.I)
 
 # Reddit's dumps ask for the largest window, 2 GB. Only as much of it is used as has been unpacked.
 _open_zstandard = partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31})
@@ -190,3 +192,18 @@ class _Bounded(io.RawIOBase):
         self._produced += count
         limits.check_ratio(self._label, self._packed.tell(), self._produced)
         return count
+
+
+def file_keys(file: CorpusFile) -> list[str]:
+    """What a table may call a file, the most exact first."""
+    steps = [*file.path.parts[-5:-1], file.name]
+    keys = [file.location]
+    for start in range(len(steps)):
+        path = table_key("/".join(steps[start:]))
+        keys += [path, path.removesuffix(file.suffix)]
+    coha = COHA_NAME.fullmatch(file.stem)
+    return [*keys, coha[3]] if coha and coha[3] else keys
+
+
+def table_key(value: str) -> str:
+    return plain_name(tidy(value).lower().replace("\\", "/").removeprefix("./"))

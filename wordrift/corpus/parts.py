@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -91,6 +92,11 @@ def _slice(document: Document, start: int, end: int) -> Document:
 
 def content_id(date: Date, text: str) -> str:
     return hashlib.sha256(f"{date.first} {date.last} {text}".encode()).hexdigest()[:16]
+
+
+def tidy(text: str) -> str:
+    """So that values that look the same are the same to --where."""
+    return text if text.isascii() else unicodedata.normalize("NFC", storable(text))
 
 
 def storable(text: str) -> str:

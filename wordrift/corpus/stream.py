@@ -16,13 +16,13 @@ from wordrift.corpus.formats.detect import without_copies
 from wordrift.corpus.formats.dispatch import file_documents
 from wordrift.corpus.formats.parallel import ReadAhead
 from wordrift.corpus.formats.tabular import objects
-from wordrift.corpus.formats.tabular.cells import cell_text, tidy
+from wordrift.corpus.formats.tabular.cells import cell_text
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
 from wordrift.corpus.formats.wug import is_uses_file
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Date, Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.parts import divide, storable
+from wordrift.corpus.parts import divide, storable, tidy
 from wordrift.corpus.sidecars import find_catalogues
 from wordrift.corpus.walk import find_files
 from wordrift.errors import CorpusError

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Protocol
 
-from wordrift.corpus.catalogue import COHA_NAME, Entry, file_keys
 from wordrift.corpus.dates.column import DateColumn, Heading
 from wordrift.corpus.dates.names import NameDates
 from wordrift.corpus.dates.parse import AS_WRITTEN, parse_date
-from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.files import COHA_NAME, CorpusFile, file_keys
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
@@ -76,6 +76,17 @@ def _given_dates(values: list[str], options: ReadOptions) -> list[Date | None]:
     return [date_of(value) for value in values]
 
 
+class TableRow(Protocol):
+    """What a metadata table says of one file or text."""
+
+    @property
+    def has_date_text(self) -> bool: ...
+    def date(self) -> Date | None: ...
+    def origin(self) -> Origin: ...
+    def why_undated(self) -> str: ...
+    def metadata(self) -> dict[str, str]: ...
+
+
 class Dater:
     """What is known about one file without reading it."""
 
@@ -83,7 +94,7 @@ class Dater:
         self,
         file: CorpusFile,
         rules: Sequence[DateRule],
-        entries: Mapping[str, Entry],
+        entries: Mapping[str, TableRow],
         names: NameDates,
         options: ReadOptions,
     ) -> None:
@@ -103,7 +114,7 @@ class Dater:
             return inside
         entry = self._entry_for(key)
         if entry and (date := entry.date()):
-            self.origin = entry.dates.origin(entry.record, " of the metadata table")
+            self.origin = entry.origin()
             return date
         # The table outranks the name even where it says "unknown": 1984.txt may be a title.
         if entry and entry.has_date_text and self._options.date_pattern is None:
@@ -129,7 +140,7 @@ class Dater:
 
     def undated(self) -> UnusableFileError:
         if (entry := self._entry) and entry.has_date_text:
-            return UnusableFileError(self._file.label, f"in {entry.source}, {entry.dates.why_not(entry.record)}")
+            return UnusableFileError(self._file.label, entry.why_undated())
         if reason := self._names.why_not(self._file):
             return UnusableFileError(self._file.label, f"it has no date: {reason}; or use --date or --metadata-table")
         return UnusableFileError(
@@ -144,5 +155,5 @@ class Dater:
             metadata["period"] = self._rule.label
         return metadata
 
-    def _entry_for(self, key: str | None) -> Entry | None:
+    def _entry_for(self, key: str | None) -> TableRow | None:
         return (self._entries.get(key.lower()) if key else None) or self._entry

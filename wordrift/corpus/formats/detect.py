@@ -3,8 +3,7 @@
 import os
 import re
 
-from wordrift.corpus.catalogue import COHA_NAME
-from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.files import COHA_NAME, CorpusFile
 from wordrift.corpus.formats.annotated.coha import TEXT_MARK, has_text_ids
 from wordrift.corpus.formats.annotated.tei_speakers import LIST_NAME
 from wordrift.corpus.formats.wug import is_uses_file

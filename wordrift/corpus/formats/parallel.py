@@ -10,8 +10,7 @@ from typing import Any
 
 import msgspec
 
-from wordrift.corpus.catalogue import COHA_NAME
-from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.files import COHA_NAME, CorpusFile
 from wordrift.corpus.formats.annotated.assembly import Part, Run, assembled
 from wordrift.corpus.formats.annotated.coha import coha_runs
 from wordrift.corpus.formats.annotated.conllu import conllu_runs

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from wordrift.corpus.catalogue import COHA_NAME
-from wordrift.corpus.files import BLOCK, CorpusFile
+from wordrift.corpus.files import BLOCK, COHA_NAME, CorpusFile
 from wordrift.corpus.formats.annotated.assembly import Heading, Run, Tagged, token_cells
 from wordrift.corpus.formats.annotated.vertical import Layout, named_layout
 from wordrift.corpus.options import ReadOptions

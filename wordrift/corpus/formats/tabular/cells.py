@@ -1,12 +1,11 @@
 """Cells of any type as the text that a user would have typed."""
 
 import datetime
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from wordrift.corpus.parts import storable
+from wordrift.corpus.parts import tidy
 
 
 def cell_text(value: object, separator: str = "; ") -> str:
@@ -31,11 +30,6 @@ def cell_text(value: object, separator: str = "; ") -> str:
 @lru_cache(maxsize=4096)
 def field_name(name: str) -> str:
     return tidy(" ".join(name.lower().split()))
-
-
-def tidy(text: str) -> str:
-    """So that values that look the same are the same to --where."""
-    return text if text.isascii() else unicodedata.normalize("NFC", storable(text))
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -10,12 +10,12 @@ from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.formats.pages.gutenberg import is_gutenberg, without_licence
 from wordrift.corpus.formats.pages.web import Extract
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import cell_text, distinct, field_name, tidy
+from wordrift.corpus.formats.tabular.cells import cell_text, distinct, field_name
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import PART_CHARACTERS, Document, Skip, Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.corpus.parts import content_id, parts, storable
+from wordrift.corpus.parts import content_id, parts, storable, tidy
 from wordrift.errors import CorpusError
 
 Placed = tuple[str, Record]  # where it is, for messages
