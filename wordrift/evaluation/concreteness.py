@@ -17,7 +17,7 @@ from wordrift.query.concreteness.capisco.transformer import (
     train,
 )
 from wordrift.query.concreteness.items import Item, read_items
-from wordrift.query.concreteness.sentences import Method, score_items
+from wordrift.query.concreteness.sentences import SCORERS, Method, score_items
 from wordrift.query.options import Files
 from wordrift.query.reader import Reader
 from wordrift.query.results import Result
@@ -56,7 +56,7 @@ def evaluate_concreteness(
     with opened_reader(index, language, model) as reader:
         items = read_items(Path(data), reader.language)
         check_gold(items, str(data))
-        if method == "transformer" and not choices.get("regressor"):
+        if method in SCORERS and SCORERS[method].takes_regressor and not choices.get("regressor"):
             scores = _cross_validated(reader, items, norms, folds, seed)
             return against_gold(items, scores, method, [f"Cross-validated by lemma, in {folds} folds."])
         chosen = Method.of(reader.language, method, norms, **choices)

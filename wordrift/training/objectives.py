@@ -1,10 +1,11 @@
 """Trains an encoder. Importing this is free of torch; `finetune` belongs in a worker process."""
 
 import math
+import pkgutil
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.options import ReadOptions
@@ -15,9 +16,24 @@ from wordrift.errors import ModelError
 from wordrift.store.manifest import MANIFEST, read_manifest
 from wordrift.training.run import Report, Run, claimed
 
-__all__ = ["DEFAULT_EPOCHS", "Report", "finetune"]
+__all__ = ["Report", "finetune"]
 
-DEFAULT_EPOCHS = {"mlm": 5, "senses": 3, "distil": 4, "concreteness": 2}
+
+class Objective(NamedTuple):
+    trainer: str  # by name, since its module imports torch
+    epochs: int
+    takes_annotations: bool = False  # tagged usages, whose lemmas depend on the language
+    copies_index: bool = False
+
+
+OBJECTIVES = {
+    "mlm": Objective("wordrift.training.mlm:train_mlm", 5),
+    "senses": Objective("wordrift.training.senses.objective:train_senses", 3, takes_annotations=True),
+    "distil": Objective(
+        "wordrift.training.distil.objective:train_student", 4, takes_annotations=True, copies_index=True
+    ),
+    "concreteness": Objective("wordrift.training.regressor:train_concreteness", 2),
+}
 
 
 def finetune(
@@ -40,25 +56,26 @@ def finetune(
     """
     from wordrift.corpus.text.words import base_language
 
-    if objective not in DEFAULT_EPOCHS:
-        raise ModelError(f'There is no objective "{objective}". Choose from {", ".join(DEFAULT_EPOCHS)}.')
+    if objective not in OBJECTIVES:
+        raise ModelError(f'There is no objective "{objective}". Choose from {", ".join(OBJECTIVES)}.')
+    chosen = OBJECTIVES[objective]
     for flag, value in (("--epochs", epochs), ("--minutes", minutes)):
         if value is not None and not 0 < value < math.inf:
             raise ModelError(f"{flag} is {value}; it must be above 0.")
     if not 0 <= seed < 2**32:
         raise ModelError(f"--seed is {seed}; it must be from 0 to {2**32 - 1}.")
     excluded = tuple(sorted(exclude_lemmas))
-    if excluded and objective not in ("senses", "distil"):
+    if excluded and not chosen.takes_annotations:
         raise ModelError(f"--objective {objective} cannot exclude lemmas; --objective senses and distil can.")
 
     sources = [data] if isinstance(data, str | Path) else data
-    if objective == "distil":
+    if chosen.copies_index:
         language = read_manifest(_teacher_folder(sources)).settings.language
         model = model or default_student(language)
     read_options = read_options or ReadOptions()
     # A named model learns masked words alike in any language, or in several.
-    if language is None and (objective == "senses" or model is None):
-        language = _found_language(sources, objective, read_options, progress)
+    if language is None and (chosen.takes_annotations or model is None):
+        language = _found_language(sources, chosen, read_options, progress)
     language = language or "en"
 
     require_torch("Training")
@@ -70,36 +87,23 @@ def finetune(
             folder=folder,
             model=resolve(model or default_model(base_language(language))),
             language=language,
-            epochs=epochs or DEFAULT_EPOCHS[objective],
+            epochs=epochs or chosen.epochs,
             minutes=minutes,
             seed=seed,
             read_options=read_options,
             exclude_lemmas=excluded,
             progress=progress,
         )
-        if objective == "mlm":
-            from wordrift.training.mlm import train_mlm
-
-            return train_mlm(run)
-        if objective == "distil":
-            from wordrift.training.distil.objective import train_student
-
-            return train_student(run)
-        if objective == "concreteness":
-            from wordrift.training.regressor import train_concreteness
-
-            return train_concreteness(run)
-        from wordrift.training.senses.objective import train_senses
-
-        return train_senses(run)
+        report: Report = pkgutil.resolve_name(chosen.trainer)(run)
+        return report
 
 
-def _found_language(sources: Sequence[Any], objective: str, options: ReadOptions, progress: bool) -> str:
+def _found_language(sources: Sequence[Any], objective: Objective, options: ReadOptions, progress: bool) -> str:
     from wordrift.corpus.profile import language_of
     from wordrift.corpus.stream import read
     from wordrift.training.annotations.sources import read_annotations
 
-    if objective == "senses":
+    if objective.takes_annotations:
         annotated = read_annotations(sources, "en", options.encoding)  # only the lemmas depend on the language
         usages = [*(tagged.usage for tagged in annotated.tagged), *(pair.first for pair in annotated.pairs)]
         found = language_of(usage.text for usage in usages)
