@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from wordrift.corpus.files import CorpusFile, file_keys, table_key
+from wordrift.corpus.formats.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
 from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions

@@ -12,11 +12,11 @@ from typing import Any
 from wordrift.corpus.dates.external import Dater, date_rules
 from wordrift.corpus.dates.names import NameDates
 from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.cells import cell_text
 from wordrift.corpus.formats.detect import without_copies
 from wordrift.corpus.formats.dispatch import file_documents
 from wordrift.corpus.formats.parallel import ReadAhead
 from wordrift.corpus.formats.tabular import objects
-from wordrift.corpus.formats.tabular.cells import cell_text
 from wordrift.corpus.formats.tabular.records import Placed, record_documents
 from wordrift.corpus.formats.wug import is_uses_file
 from wordrift.corpus.limits import UnusableFileError

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.cells import as_metadata, field_name
 from wordrift.corpus.formats.detect import recognise
 from wordrift.corpus.formats.dispatch import file_records
 from wordrift.corpus.formats.tabular import columns, objects
-from wordrift.corpus.formats.tabular.cells import as_metadata, field_name
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import as_metadata, cell_text
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
 from wordrift.corpus.model import PART_CHARACTERS, Date, Document, Skip, Skipped, Span, Token, TokenColumns
 from wordrift.corpus.options import ReadOptions

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from wordrift.corpus.dates.parse import AmbiguousDateError, dates_in_name, parse_date
-from wordrift.corpus.formats.tabular.cells import as_metadata
+from wordrift.corpus.formats.cells import as_metadata
 from wordrift.corpus.model import Date
 
 # Best first. The file's own publicationStmt is never among them: that is the release of the file.

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, parse
 
 from wordrift.corpus import limits
-from wordrift.corpus.formats.tabular.cells import as_metadata
+from wordrift.corpus.formats.cells import as_metadata
 from wordrift.corpus.model import Date
 from wordrift.errors import CorpusError
 

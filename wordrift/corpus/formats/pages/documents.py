@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from wordrift.corpus.dates.external import Dater
 from wordrift.corpus.dates.parse import AmbiguousDateError, parse_date
 from wordrift.corpus.files import CorpusFile
+from wordrift.corpus.formats.cells import as_metadata
 from wordrift.corpus.formats.pages.books import epub_extract, pdf_extract, word_extract
 from wordrift.corpus.formats.pages.containers import joined
 from wordrift.corpus.formats.pages.gutenberg import catalogue_number, is_gutenberg, without_licence
 from wordrift.corpus.formats.pages.nexis import articles, is_nexis
 from wordrift.corpus.formats.pages.scans import alto_extract, page_extract
 from wordrift.corpus.formats.pages.web import Extract, html_extract
-from wordrift.corpus.formats.tabular.cells import as_metadata
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Date, Document, Skip, Skipped
 from wordrift.corpus.parts import content_id, parts

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from wordrift.corpus.dates.column import DateColumn, Heading
 from wordrift.corpus.dates.parse import AmbiguousDateError, narrowest
-from wordrift.corpus.formats.tabular.cells import cell_text, field_name
+from wordrift.corpus.formats.cells import cell_text, field_name
 from wordrift.corpus.model import Date, Origin
 from wordrift.corpus.options import ReadOptions
 from wordrift.errors import CorpusError

@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from wordrift.corpus import limits
 from wordrift.corpus.dates.external import Dater
+from wordrift.corpus.formats.cells import cell_text, distinct, field_name
 from wordrift.corpus.formats.pages.gutenberg import is_gutenberg, without_licence
 from wordrift.corpus.formats.pages.web import Extract
 from wordrift.corpus.formats.tabular import columns
-from wordrift.corpus.formats.tabular.cells import cell_text, distinct, field_name
 from wordrift.corpus.formats.tabular.columns import Record, RecordDates
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import PART_CHARACTERS, Document, Skip, Skipped

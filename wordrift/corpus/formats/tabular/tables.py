@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from wordrift.corpus import limits
 from wordrift.corpus.files import CorpusFile
-from wordrift.corpus.formats.tabular.cells import cell_text, distinct
+from wordrift.corpus.formats.cells import cell_text, distinct
 from wordrift.corpus.limits import UnusableFileError
 from wordrift.corpus.model import Skip, Skipped
 from wordrift.errors import CorpusError
