@@ -12,6 +12,7 @@ from wordrift.corpus.text.marked import Marked
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError
 from wordrift.query.concreteness.capisco.tagging import keeping_tags, tagger_name
+from wordrift.query.concreteness.capisco.word_vectors import read_vectors
 from wordrift.query.concreteness.norms.combined import Norms
 from wordrift.query.concreteness.norms.files import HIGHEST, LOWEST
 from wordrift.query.concreteness.probe import onto_scale
@@ -29,8 +30,6 @@ _UNTAGGED = "Fillers were not checked for part of speech. Install the tagger ext
 
 
 def static_vectors(reader: Reader, file: Path | None) -> Static:
-    from wordrift.query.concreteness.capisco.word_vectors import read_vectors
-
     return reader.static_vectors if file is None else partial(read_vectors, file)
 
 
