@@ -76,9 +76,9 @@ def test_trends_collocates_and_successors(visit):
     assert {row["Period"] for row in rows} == {"lost: 1850s", "gained: 1990s"}
     assert "Collocates of “plane”" in texts(saved(page, page.get_by_role("button", name="SVG")))
 
-    rows = saved_rows(page, csv_button(visit("successors?word=pilot")))
+    rows = saved_rows(page, csv_button(visit("successors?word=secret")))
     assert page.locator(".cloud a").evaluate_all("all => all.map(a => a.firstChild.data)") == [r["Word"] for r in rows]
-    expect(page.locator(".sentence").first).to_have_text(rows[0]["Example"])
+    expect(page.locator(".sentence").first).to_have_text(rows[0]["Example"].lstrip("'"))
 
 
 @pytest.mark.parametrize(
