@@ -111,7 +111,7 @@ class RunningText:
             own = groups[parts[first:stop]]
             bits = int(own[-1] - own[0]).bit_length()
             # Sorting takes half as long in 32 bits, which are enough unless documents are very short.
-            kind = np.uint32 if (len(self.names) + 2) << bits <= 2**32 else np.uint64
+            kind: type[np.unsignedinteger] = np.uint32 if (len(self.names) + 2) << bits <= 2**32 else np.uint64
             # In the order of entries, whoever sums by entry goes through memory once.
             keys = np.concatenate(self._read(parts[first:stop]), dtype=kind) << bits
             keys |= np.repeat((own - own[0]).astype(kind), sizes[first:stop])
