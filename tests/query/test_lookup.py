@@ -156,6 +156,18 @@ def test_months_need_dates_with_months(index):
         index.frequency("plane", periods="month")
 
 
+def test_a_german_noun_is_no_form_of_a_verb(quick_build, tmp_path):
+    """In lower case, the dictionary takes "krieg" and "kriege" for "kriegen", and "arbeit" for "abarbeiten"."""
+    documents = [{"year": 1900, "text": "Der Krieg kriegt Arbeit. Die Kriege waren lang. Sie waren da. Waren sie es?"}]
+    index = quick_build(documents, tmp_path / "all", language="de")
+    assert [usage.form for usage in index.usages("Krieg", lemma=True)] == ["Krieg", "Kriege"]
+    assert [usage.form for usage in index.usages("kriegen", lemma=True)] == ["kriegt"]
+    near = {row.word for row in index.collocates("Krieg", lemma=True, min_count=1)}
+    assert near == {"der", "kriegen", "arbeit", "sein", "lang"}
+    listed = quick_build(documents, tmp_path / "listed", language="de", words=["Krieg"])
+    assert len(listed.usages("Krieg", lemma=True)) == 2
+
+
 def test_lemma_never_drops_the_word_itself(quick_build, tmp_path):
     index = quick_build([{"year": 1900, "text": "A meeting, two meetings. Mr. Speaker, we meet."}], tmp_path / "i")
     assert [usage.form for usage in index.usages("meeting", lemma=True)] == ["meeting", "meetings"]

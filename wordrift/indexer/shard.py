@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from wordrift.compute.arrays import Array, starts_of
 from wordrift.corpus.model import Document, Sentence
-from wordrift.corpus.text.lemmas import lemma_of
+from wordrift.corpus.text.lemmas import lemma_of, noun_lemma_of
 from wordrift.corpus.text.sentences import split
 from wordrift.corpus.text.words import word_key, word_spans
 from wordrift.encoder.jobs import encoder_for
@@ -99,7 +99,7 @@ def _wanted(entries: tuple[str, ...], language: str) -> Callable[[Sentence], boo
 
     def holds(sentence: Sentence) -> bool:
         words = {word_key(sentence.text[start:end]) for start, end in sentence.spans}
-        words |= {lemma_of(word, language) for word in words}
+        words |= {lemma(word, language) for word in words for lemma in (lemma_of, noun_lemma_of)}
         words |= {word_key(lemma) for _, _, lemma, _ in sentence.tokens or () if lemma}
         return not single.isdisjoint(words) or any(phrase <= words for phrase in longer)
 

@@ -3,6 +3,8 @@
 from functools import cache, lru_cache
 from typing import Any
 
+NOUNS_CAPITALISED = ("de", "lb")  # languages
+
 
 @cache
 def _lemmatizer(language: str) -> Any:
@@ -24,6 +26,11 @@ def lemma_of(word: str, language: str) -> str:
     """The lower-case lemma of a word's key; the word itself in a language without a dictionary."""
     lemmatize = _lemmatizer(language)
     return str(lemmatize(word, language)).lower() if lemmatize and word else word
+
+
+def noun_lemma_of(word: str, language: str) -> str:
+    """As `lemma_of`, if the word is a noun. The dictionary takes German "krieg" for a verb, and "Krieg" for a noun."""
+    return lemma_of(word.capitalize() if language in NOUNS_CAPITALISED else word, language)
 
 
 def is_noun_in_ing(word: str, language: str) -> bool:

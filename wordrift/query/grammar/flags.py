@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from wordrift.corpus.text.lemmas import NOUNS_CAPITALISED
 from wordrift.corpus.text.words import word_key
 from wordrift.query.grammar.tags import TAGS, tags_of
 from wordrift.query.sampling import plain_sample
@@ -11,7 +12,6 @@ from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 
 _WORD = re.compile(r"\w[\w'’-]*")
-_NOUNS_CAPITALISED = ("de", "lb")
 # A neighbour makes a fixed phrase if it stands by this share of the usages, this much oftener than by chance.
 _PHRASE_SHARE, _PHRASE_LIFT, _PHRASE_COUNT = 0.1, 200, 5
 
@@ -20,7 +20,7 @@ def flags(scope: Scope, hits: UsageRanges, usages: Usages) -> list[str | None]:
     """ "name", "phrase" or None for each of `usages`. Fixed phrases are learnt from `hits`, which no filter has cut."""
     sample = _neighbours(plain_sample(scope, hits, 400))
     fixed = _fixed(scope, [each[0] for each in sample]), _fixed(scope, [each[2] for each in sample])
-    capitals_tell = scope.language not in _NOUNS_CAPITALISED
+    capitals_tell = scope.language not in NOUNS_CAPITALISED
 
     def is_name(form: str, right: str, is_first: bool, tag: str) -> bool:
         capital, next_capital = (word[:1].isupper() and word != "I" for word in (form, right))

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Ints
 from wordrift.compute.strings import Strings
-from wordrift.corpus.text.lemmas import is_noun_in_ing, lemma_of
+from wordrift.corpus.text.lemmas import is_noun_in_ing, lemma_of, noun_lemma_of
 from wordrift.store.cache import cached
 from wordrift.store.snapshot import Snapshot
 
@@ -91,7 +91,20 @@ class Vocabulary:
         return {tag for column in columns for tag in column.unique().to_pylist()} - {""}
 
     def guess(self, word: str) -> str:
-        return lemma_of(word, self._snapshot.settings.language)
+        """Its lemma by the dictionary. Where a capital marks a noun, the corpus's usual way of writing it decides."""
+        language = self._snapshot.settings.language
+        plain, as_noun = lemma_of(word, language), noun_lemma_of(word, language)
+        return as_noun if as_noun != plain and self._is_mostly_capitalised(word) else plain
+
+    def _is_mostly_capitalised(self, word: str) -> bool:
+        lead = 0
+        for segment in self._snapshot.segments:
+            if (number := segment.find(word)) is not None:
+                first, stop = segment.word_forms[number : number + 2].tolist()
+                counts = segment.numbers("forms", "count", slice(first, stop)).tolist()
+                forms = segment.texts("forms", "form", range(first, stop))
+                lead += sum(count if form[0].isupper() else -count for form, count in zip(forms, counts, strict=True))
+        return lead > 0
 
     @cached_property
     def lemmas(self) -> Lemmas:
