@@ -14,7 +14,7 @@ from wordrift.corpus.formats.dispatch import file_records
 from wordrift.corpus.formats.tabular import columns, objects
 from wordrift.corpus.model import Skipped
 from wordrift.corpus.options import ReadOptions
-from wordrift.errors import CorpusError
+from wordrift.errors import CorpusError, counted
 from wordrift.store.segment import Segment
 from wordrift.store.writing.transaction import writing
 
@@ -71,9 +71,9 @@ def annotate(folder: Path, table: Table, by: str | None, options: ReadOptions) -
             writer.annotate([[part.metadata for part in segment_parts] for segment_parts in parts], written)
     notes = [f"Left as they were: {columns.listed(fixed)}. {advice}"] if fixed else []
     if unused := cells.keys() - set(values):
-        notes.append(f'{len(unused):,} rows match no document, such as the one with {key} "{min(unused)}".')
+        notes.append(f'No document was found for {counted(len(unused), "row")}, such as {key} "{min(unused)}".')
     if missing := {part.id for part in every_part} - found:
-        notes.append(f'{len(missing):,} documents have no row in the table, such as "{min(missing)}".')
+        notes.append(f'The table has no row for {counted(len(missing), "document")}, such as "{min(missing)}".')
     return Annotation(key, written, len(found), len(changed), notes)
 
 
