@@ -6,6 +6,7 @@ import click
 
 import wordrift
 from wordrift.commands import options
+from wordrift.errors import counted
 
 
 @click.command()
@@ -73,7 +74,8 @@ def verify(index: str) -> None:
 @click.argument("documents", metavar="DOCUMENT_ID...", nargs=-1, required=True)
 def remove(index: str, documents: tuple[str, ...]) -> None:
     """Take documents out of an index."""
-    click.echo(f"Removed {len(set(documents)):,} documents with {wordrift.remove(index, documents):,} usages.")
+    usages = wordrift.remove(index, documents)
+    click.echo(f"Removed {counted(len(set(documents)), 'document')} with {counted(usages, 'usage')}.")
 
 
 @click.command()
@@ -89,7 +91,9 @@ def annotate(index: str, table: str, **asked: Any) -> None:
 
     done = wordrift.annotate(index, table, **asked)
     columns = ", ".join(done.columns)
-    click.echo(printable(f"Set {columns} by {done.by} for {done.documents:,} documents; {done.changed:,} changed."))
+    click.echo(
+        printable(f"Set {columns} by {done.by} for {counted(done.documents, 'document')}; {done.changed:,} changed.")
+    )
     show_notes(done)
 
 

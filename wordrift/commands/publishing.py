@@ -8,6 +8,7 @@ import click
 
 from wordrift.commands import options
 from wordrift.commands.outputs import OutputFile, OutputFolder, guarded, outputs
+from wordrift.errors import counted
 
 if TYPE_CHECKING:
     from wordrift.index import Index
@@ -70,7 +71,7 @@ def export_wug(index: "Index", words: tuple[str, ...], out: Path, sample: int | 
     from wordrift.present.exports import save_wug
 
     count = save_wug({word: index.usages(word, **asked) for word in words}, out, outputs(), sample, asked["seed"])
-    click.echo(f"Wrote {count:,} usages under {out / 'data'}.", err=True)
+    click.echo(f"Wrote {counted(count, 'usage')} under {out / 'data'}.", err=True)
 
 
 @click.command("export-vectors")

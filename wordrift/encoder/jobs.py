@@ -1,6 +1,6 @@
 """What a worker process does for its driver. Importing this is free of torch; calling it may not be."""
 
-import getpass
+import os
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -54,7 +54,8 @@ def _load(spec: Spec) -> "Encoder":
     from filelock import FileLock
 
     # A machine's workers choose and load in turn, so that each sees which cards the others have taken.
-    with FileLock(Path(tempfile.gettempdir()) / f"wordrift-{getpass.getuser()}-gpus.lock"):
+    user = os.getuid() if hasattr(os, "getuid") else ""  # Windows gives each user a temporary folder
+    with FileLock(Path(tempfile.gettempdir()) / f"wordrift-{user}-gpus.lock"):
         return Encoder(replace(spec, device=verdict.choose(spec)))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.cells import cell_len
 
+from wordrift.errors import counted
 from wordrift.present.text import printable
 from wordrift.query.results import Listing, rows_of
 from wordrift.store.reading.usages import Usage
@@ -97,8 +98,8 @@ def bold(text: str, colour: bool) -> str:
 
 def plan_line(plan: "Plan") -> str:
     line = (
-        f"{plan.documents:,} documents, about {plan.words:,} words: about {duration(plan.seconds)} on the "
-        f"{plan.device} in {plan.precision}, and up to {size(plan.disk_bytes)} of disk."
+        f"{counted(plan.documents, 'document')}, about {counted(plan.words, 'word')}: "
+        f"about {duration(plan.seconds)} on the {plan.device} in {plan.precision}, and up to {size(plan.disk_bytes)} of disk."
     )
     if plan.fast_seconds:
         line += (

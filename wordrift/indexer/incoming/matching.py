@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import count, islice
 
 from wordrift.corpus.model import Skipped
-from wordrift.errors import CorpusError
+from wordrift.errors import CorpusError, counted
 from wordrift.indexer.incoming.corrections import OPENING, Text, alike_pairs, redated_pairs
 from wordrift.indexer.incoming.spool import Spool
 from wordrift.indexer.request import Request
@@ -167,7 +167,7 @@ class Matching:
             self._ledger.forget([digest(name) for name in changed])
             self.replaced = len(changed)
             if changed:
-                self.notes.append(f'Replaced {len(changed):,} documents, such as "{min(changed)}".')
+                self.notes.append(f'Replaced {counted(len(changed), "document")}, such as "{min(changed)}".')
         elif other_text:
             arrival, old = other_text[0]
             raise CorpusError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from wordrift.errors import counted
 from wordrift.present.terminal import bold, in_context, layout, table
 from wordrift.present.text import printable
 
@@ -49,7 +50,7 @@ def _sentence(result: "SentenceConcreteness", colour: bool) -> Iterator[str]:
 @layout
 def _word(result: "WordConcreteness", colour: bool) -> Iterator[str]:
     title = printable(f"{result.word}: concreteness {result.score:.1f}")
-    yield f"{bold(title, colour)} over {result.scored:,} usages, from 1 (abstract) to 7 (concrete)"
+    yield f"{bold(title, colour)} over {counted(result.scored, 'usage')}, from 1 (abstract) to 7 (concrete)"
     if result.coverage is not None:
         norm = "It has no norm" if result.norm is None else f"Its norm is {result.norm:.1f}"
         yield printable(f"{norm}. The norms ({'; '.join(result.norms)}) cover {result.coverage:.0%} of the index.")

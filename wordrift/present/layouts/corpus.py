@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from wordrift.errors import counted
 from wordrift.present.terminal import bold, duration, layout, lines, plan_line, size, table
 from wordrift.present.text import printable
 
@@ -18,7 +19,8 @@ _SHOWN_VALUES = 12
 @layout
 def _info(result: "Info", colour: bool) -> Iterator[str]:
     yield bold(
-        f"{result.documents:,} documents, {result.sentences:,} sentences, {result.occurrences:,} occurrences",
+        f"{counted(result.documents, 'document')}, {counted(result.sentences, 'sentence')}, "
+        f"{counted(result.occurrences, 'occurrence')}",
         colour,
     )
     yield printable(f"{result.model} at {result.revision[:12]}, {result.recipe} recipe, language {result.language}")
@@ -84,7 +86,7 @@ def _dry_run(result: "DryRun", colour: bool) -> Iterator[str]:
 @layout
 def _outcome(result: "Outcome", colour: bool) -> Iterator[str]:
     took = f" in {duration(result.seconds)}" if result.seconds else ""
-    yield f"Indexed {result.occurrences:,} occurrences from {result.documents:,} documents{took}."
+    yield f"Indexed {counted(result.occurrences, 'occurrence')} from {counted(result.documents, 'document')}{took}."
     if result.resumed:
         yield f"An earlier run had done {result.resumed:,} of those documents, in whole or in part."
     if result.already_indexed:
