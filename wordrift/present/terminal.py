@@ -99,7 +99,8 @@ def bold(text: str, colour: bool) -> str:
 def plan_line(plan: "Plan") -> str:
     line = (
         f"{counted(plan.documents, 'document')}, about {counted(plan.words, 'word')}: "
-        f"about {duration(plan.seconds)} on the {plan.device} in {plan.precision}, and up to {size(plan.disk_bytes)} of disk."
+        f"about {duration(plan.seconds)} on the {plan.device} in {plan.precision}, "
+        f"and up to {size(plan.disk_bytes)} of disk."
     )
     if plan.fast_seconds:
         line += (
