@@ -9,6 +9,7 @@ from samples import speeches
 import wordrift
 from wordrift.cli import cli
 from wordrift.errors import QueryError, StaleEditError, StoreError
+from wordrift.stats.clustering.partition import Rules
 from wordrift.store.edits import read_edits
 
 
@@ -253,3 +254,52 @@ def test_a_phrase_is_excluded_apart_from_its_words(own_index):
 def test_a_name_may_hold_any_space_or_joiner(own_index, name):
     own_index.name_cluster("plane", 1, name)
     assert own_index.clusters("plane").clusters[0].name == name
+
+
+def test_a_merge_into_a_cluster_that_is_undone_leaves_the_other_as_it_was(own_index):
+    own_index.name_cluster("plane", 2, "two")
+    own_index.move_usages(own_index.examples("plane", cluster=1)[0].id, cluster=2)
+    before, examples = placed(own_index), [usage.id for usage in own_index.examples("plane", cluster=1, limit=None)]
+    defining = own_index.define_cluster(
+        "plane", "own", examples + [u.id for u in own_index.examples("plane", cluster=2)]
+    )
+    assert own_index.merge_clusters("plane", [2, 3]).cluster == 3
+    own_index.name_cluster("plane", 3, "both")
+    own_index.undo(defining.edit)
+    assert placed(own_index) == before
+
+
+def test_a_merge_goes_by_the_sizes_that_exclusions_leave(own_index):
+    own_index.name_cluster("plane", 1, "mostly excluded")
+    own_index.name_cluster("plane", 2, "larger")
+    own_index.exclude(*(usage.id for usage in own_index.examples("plane", cluster=1, limit=50)))
+    own_index.merge_clusters("plane", [1, 2], periods="1850s")
+    assert summary(own_index) == {2: ("larger", 70)}
+
+
+def test_undoing_a_name_gives_no_cluster_to_a_later_definition(own_index):
+    naming = own_index.name_cluster("plane", 1, "first try")
+    own_index.define_cluster("plane", "rare", own_index.examples("plane", cluster=1, limit=None)[-1].id)
+    own_index.name_cluster("plane", 1, "common")
+    before = placed(own_index)
+    own_index.undo(naming.edit)
+    assert placed(own_index) == before and summary(own_index)[1][0] == "common"
+
+
+def test_definitions_keep_the_rules_that_they_were_pinned_with(own_index, monkeypatch):
+    for name, usage in zip("ab", own_index.examples("plane", cluster=1, limit=2), strict=True):
+        own_index.define_cluster("plane", name, usage.id)
+    before = placed(own_index)
+    monkeypatch.setattr("wordrift.query.clusters.fit.RULES", Rules(head_start=1.0, claimed=2.0, adopted=2.0))
+    monkeypatch.setattr("wordrift.query.clusters.fit._UNTUNED_SCALE", 9.0)
+    assert placed(wordrift.open(own_index.path)) == before
+
+
+def test_an_open_index_refuses_a_number_from_another_view(own_index):
+    own_index.clusters("plane", k=4)
+    with pytest.raises(StaleEditError, match="--k"):
+        own_index.name_cluster("plane", 2, "one of four")
+    own_index.name_cluster("plane", 2, "one of four", k=4)
+    wordrift.open(own_index.path).name_cluster("plane", 1, "theirs")
+    with pytest.raises(StaleEditError):
+        own_index.name_cluster("plane", 1, "mine")

@@ -5,7 +5,7 @@ import pytest
 
 from wordrift.compute.arrays import unit
 from wordrift.stats.clustering.fitting import Sample, fit_centres
-from wordrift.stats.clustering.partition import Partition, nodes_at
+from wordrift.stats.clustering.partition import Partition, example_at, nodes_at
 from wordrift.stats.clustering.timing import Chronology, gained_or_lost
 
 AXES = np.eye(128, dtype=np.float32)
@@ -100,3 +100,16 @@ def test_bursts_with_no_order_in_time_are_seldom_a_change():
     chance, years = np.random.default_rng(0), np.repeat(YEARS, 4)
     rates = (np.repeat(chance.beta(0.2, chance.choice([0.2, 1, 5]), len(YEARS)), 4) for _ in range(300))
     assert np.mean([verdict(chance.random(len(years)) < each, years) is not None for each in rates]) < 0.03
+
+
+def test_a_second_definition_shares_the_cluster_of_a_first_that_was_corrected():
+    directions = usages(np.arange(200) % 2, 0.2)
+
+    def defined(kept):
+        partition = Partition(nodes_at(unit(directions.sum(0))[None], sample(directions)), 1)
+        partition.define(2, "even", [example_at(each, 1) for each in directions[0:8:2]])
+        partition.kept |= kept
+        partition.define(3, "odd", [example_at(each, 1) for each in directions[1:8:2]])
+        return partition.clusters(directions).tolist()
+
+    assert defined({2}) == defined(set()) == [2, 3] * 100

@@ -43,6 +43,8 @@ class Pin(msgspec.Struct, omit_defaults=True):
 
     centres: list[Centre]
     moments: bytes | None = None  # the mean and deviation that unprojected vectors were standardised by
+    scale: float | None = None  # how much wider the encoder's distances are than sense-tuned ones
+    rules: dict[str, float] = {}  # by which definitions share out usages
 
 
 class _Entry(msgspec.Struct, tag_field="action", tag=str.lower, kw_only=True):
@@ -87,6 +89,7 @@ class Split(ClusterEdit):
 class Define(ClusterEdit):
     name: str
     examples: list[Centre]
+    spared: list[int] = []  # the clusters that had been named or shaped, which it never takes over
 
 
 class Move(ClusterEdit):

@@ -12,7 +12,7 @@ from wordrift.query.reader import Reader
 from wordrift.query.sampling import shuffled
 from wordrift.query.scope import Scope, standardised
 from wordrift.stats.clustering.fitting import Sample, fit_centres
-from wordrift.stats.clustering.partition import Node, Partition, nodes_at
+from wordrift.stats.clustering.partition import RULES, Node, Partition, Rules, nodes_at
 from wordrift.stats.clustering.timing import Chronology
 from wordrift.stats.samples import equal_room, pair_keys
 from wordrift.store.edits import Centre, Pin
@@ -30,7 +30,7 @@ _UNTUNED_SCALE = 1.45
 
 
 class Space:
-    """Where a word's centres lie. A pin keeps its own standardisation, which an append would otherwise shift."""
+    """Where a word's centres lie. A pin keeps its own measures, which an append or an upgrade would otherwise shift."""
 
     def __init__(self, scope: Scope, pin: Pin | None = None) -> None:
         self.scope, settings = scope, scope.snapshot.settings
@@ -38,8 +38,11 @@ class Space:
         tuning = scope.snapshot.manifest.files.get(TUNING_FILE)
         self.encoder = f"{digest(tuning.sha256 if tuning else f'{settings.model} {settings.dimensions}'):016x}"
         self.moments = scope.moments
-        if pin and pin.moments and pin.centres[0].encoder == self.encoder:
-            self.moments = np.frombuffer(pin.moments, "<f4").reshape(2, -1)
+        self.rules = Rules(**pin.rules) if pin and pin.rules else RULES
+        if pin and pin.centres[0].encoder == self.encoder:
+            self.scale = pin.scale or self.scale
+            if pin.moments:
+                self.moments = np.frombuffer(pin.moments, "<f4").reshape(2, -1)
 
     def directions(self, vectors: Floats) -> Floats:
         return standardised(vectors, self.moments)
@@ -53,7 +56,8 @@ class Space:
         return Centre(node.vector.astype("<f4").tobytes(), self.encoder, node.reach, node.bias, node.since, node.until)
 
     def pin(self, nodes: list[Node]) -> Pin:
-        return Pin(list(map(self.saved, nodes)), None if self.moments is None else self.moments.astype("<f4").tobytes())
+        moments = None if self.moments is None else self.moments.astype("<f4").tobytes()
+        return Pin(list(map(self.saved, nodes)), moments, self.scale, self.rules._asdict())
 
     def node(self, centre: Centre) -> Node:
         if centre.encoder == self.encoder:

@@ -62,12 +62,13 @@ class DefaultModel(Model):
     def __init__(self, word: str, population: Population, pin: Pin, edits: Sequence[ClusterEdit] = ()) -> None:
         self.word, self.population, self.pin, self.edits = word, population, pin, edits
         self.space = Space(population.scope, pin)
-        self._partition = Partition(list(map(self.space.node, pin.centres)), self.space.scale)
+        self._partition = Partition(list(map(self.space.node, pin.centres)), self.space.scale, self.space.rules)
         self._moved: dict[Anchor, int] = {}
         for edit in edits:
             self._apply(edit)
         self.numbers = self._partition.numbers
         self.names = {number: name for number, name in self._partition.names.items() if name}
+        self.spared = sorted(self._partition.spared)
         self.revision = revision_of(pin, edits)
 
     @cached_property
@@ -79,13 +80,13 @@ class DefaultModel(Model):
         match edit:
             case Name():
                 partition.name(cluster, edit.name)
-            case Merge():
-                partition.merge([cluster, *edit.others])
-                self._moved = {usage: cluster if own in edit.others else own for usage, own in self._moved.items()}
+            case Merge() if len(merged := [each for each in (cluster, *edit.others) if each in partition.numbers]) > 1:
+                partition.merge(merged)
+                self._moved = {usage: merged[0] if own in merged else own for usage, own in self._moved.items()}
             case Split():
                 partition.split(cluster, edit.new, list(map(self.space.node, edit.centres)))
             case Define():
-                partition.define(cluster, edit.name, list(map(self.space.node, edit.examples)))
+                partition.define(cluster, edit.name, list(map(self.space.node, edit.examples)), edit.spared)
                 self._moved |= {usage: cluster for example in edit.examples for usage in example.usages}
             case Move() if cluster in partition.numbers:
                 partition.kept.add(cluster)

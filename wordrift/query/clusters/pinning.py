@@ -5,7 +5,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Ints
 from wordrift.query.clusters.model import DefaultModel
-from wordrift.store.edits import Centre, Define, Edits, Pin, Split
+from wordrift.store.edits import Centre, Define, Edits, Split
 from wordrift.store.reading.anchors import anchors_of
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
@@ -18,7 +18,7 @@ def with_pin(edits: Edits, model: DefaultModel) -> tuple[Edits, int]:
     if model.edits:
         return edits, model.edits[0].pin
     centres = [anchored(centre, model.cores[number]) for number, centre in enumerate(model.pin.centres, 1)]
-    pin = Pin(centres, model.pin.moments)
+    pin = msgspec.structs.replace(model.pin, centres=centres)
     pins = edits.pins if pin in edits.pins else (*edits.pins, pin)
     return Edits(edits.log, pins), pins.index(pin)
 

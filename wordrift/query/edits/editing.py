@@ -16,7 +16,7 @@ from wordrift.query.clusters.model import DefaultModel, revision_of
 from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin
 from wordrift.query.edits.history import Edit, last_edit, save
 from wordrift.query.edits.shown import Shown, View
-from wordrift.query.lookup import find
+from wordrift.query.lookup import find, refine
 from wordrift.query.reader import Reader
 from wordrift.query.scope import Scope, unfiltered
 from wordrift.stats.clustering.fitting import halve
@@ -66,7 +66,7 @@ class Editor:
             raise QueryError("Merging takes two clusters or more.")
 
         def entry(draft: _Draft) -> Entry:
-            placed = draft.model.place(draft.model.population.hits.all()).clusters
+            placed = draft.model.place(refine(self.scope, draft.model.population.hits).all()).clusters
             largest, *others = sorted(set(clusters), key=lambda number: (-np.count_nonzero(placed == number), number))
             return Merge(draft.key, draft.pin, largest, others)
 
@@ -109,7 +109,7 @@ class Editor:
             for centre, text in zip(centres[len(usages) :], sentences, strict=True):
                 saved.append(msgspec.structs.replace(centre, sentence=text.encode(errors="replace").decode()))
             named = (number for number, own in draft.model.names.items() if own == name)
-            return Define(draft.key, draft.pin, next(named, draft.unused), name, saved)
+            return Define(draft.key, draft.pin, next(named, draft.unused), name, saved, draft.model.spared)
 
         return self._save([], entry)
 
@@ -140,11 +140,6 @@ class Editor:
 
         def change(edits: Edits) -> Edits:
             key, model = edit_key(self.word), self._present(edits, clusters)
-            if key in edits.clusters and not model.edits:
-                raise QueryError(
-                    f'"{self.word}" has edited clusters, which --k {self.k} would replace. Leave it out and use '
-                    "split-cluster or merge-clusters, or start again with reset-clusters."
-                )
             edits, pin = with_pin(edits, model)
             return edits.with_entry(make(_Draft(model, key, pin, unused_number(edits, key, pin))))
 
@@ -157,13 +152,19 @@ class Editor:
     def _present(self, edits: Edits, clusters: Sequence[int]) -> DefaultModel:
         """The clusters as they now are, if they are those that the user saw."""
         model = word_model(replace(self.scope, edits=edits), self.word, self.k)
+        if edit_key(self.word) in edits.clusters and not model.edits:
+            raise QueryError(
+                f'"{self.word}" has edited clusters, which --k {self.k} would replace. Leave it out and use '
+                "split-cluster or merge-clusters, or start again with reset-clusters."
+            )
         if self.seen and len(self.seen) != len(clusters):
             raise QueryError("seen needs one usage id for each cluster, in the same order.")
         held = [int(model.place(self._own([name])).clusters[0]) for name in self.seen]
         revision = self.revision or self.shown.revision(self.word, self._view)
         if revision not in (None, model.revision) or held not in ([], list(clusters)):
             raise StaleEditError(
-                f'The clusters of "{self.word}" have changed since they were shown. Reload them, and edit again.'
+                f'The clusters of "{self.word}" have changed since they were shown, or were shown with another --k or '
+                "--lemma. Reload them, and edit again."
             )
         for cluster in clusters:
             model.check(cluster)

@@ -17,7 +17,9 @@ class Shown:
             self._revisions.setdefault(edit_key(word), {})[view] = revision
 
     def revision(self, word: str, view: View) -> str | None:
-        return self._revisions.get(edit_key(word), {}).get(view)
+        """Of this view if it was shown, or else of another, since the caller's numbers came from that."""
+        shown = self._revisions.get(edit_key(word), {})
+        return shown.get(view) or next(reversed(shown.values()), None)
 
     def forget(self, word: str) -> None:
         self._revisions.pop(edit_key(word), None)

@@ -19,9 +19,18 @@ _SURE = 0.45  # how far a usage must lie from the border towards its own centre
 _OTHER_TIMES, _UNTIMELY_SURE, _UNTIMELY_REACH = 0.07, 0.7, 0.8
 _TYPICAL_STRAYS = 0.02
 _BIAS, _MOST_BIAS = 0.1, 0.3  # as shares of the distance to the next centre
-_CLAIMED, _ADOPTED = 0.3, 0.5
 _SHARED = 0  # in place of a cluster: the node's usages go on to the nearest example
-_HEAD_START = 0.05  # times the log of a definition's place, since users begin with the commoner senses
+
+
+class Rules(NamedTuple):
+    """How definitions share out usages. A pin saves its own, so that new values here move none of its usages."""
+
+    head_start: float  # times the log of a definition's place, since users begin with the commoner senses
+    claimed: float  # an example this near to a centre lies in that cluster
+    adopted: float  # a cluster this near to one of several definitions is shared among them
+
+
+RULES = Rules(head_start=0.05, claimed=0.3, adopted=0.5)
 
 
 class Placement(NamedTuple):
@@ -74,11 +83,11 @@ class Partition:
     An edit of a cluster that is not there does nothing: the edit that made it may have been undone.
     """
 
-    def __init__(self, roots: Sequence[Node], scale: float) -> None:
+    def __init__(self, roots: Sequence[Node], scale: float, rules: Rules = RULES) -> None:
         self.roots = [replace(node, cluster=number) for number, node in enumerate(roots, 1)]
-        self.scale = scale
+        self._rules = Rules(*(distance * scale for distance in rules))
         self.names: dict[int, str] = {}
-        self.kept: set[int] = set()  # clusters that a user has shaped, which no definition takes over
+        self.kept: set[int] = set()  # clusters that a user has shaped
         self._examples: list[Node] = []
         self._candidates: list[tuple[int, Node]] = []
         self._lures: list[Node] = []  # at each example that lies outside its own cluster, to draw usages to it
@@ -87,6 +96,11 @@ class Partition:
     @property
     def numbers(self) -> list[int]:
         return sorted({leaf.cluster for leaf in self._leaves()} - {_SHARED})
+
+    @property
+    def spared(self) -> set[int]:
+        """The clusters that a definition leaves alone, but for what earlier definitions gave them."""
+        return self.kept | {cluster for cluster, name in self.names.items() if name}
 
     def clusters(self, directions: Floats) -> Ints:
         clusters = _descend(self.roots + self._lures, directions)
@@ -123,7 +137,8 @@ class Partition:
         names = [self.names.pop(cluster, "") for cluster in clusters]
         for leaf in self._leaves():
             if leaf.cluster in clusters:
-                leaf.cluster = clusters[0]
+                leaf.cluster, leaf.is_claimed = clusters[0], False
+        self._candidates = [(clusters[0] if own in clusters else own, example) for own, example in self._candidates]
         self.kept.add(clusters[0])
         self.name(clusters[0], next(filter(None, names), ""))
 
@@ -132,30 +147,33 @@ class Partition:
             if leaf.cluster == cluster:
                 leaf.children = [replace(part, cluster=own) for part, own in zip(parts, (cluster, new), strict=True)]
 
-    def define(self, cluster: int, name: str, examples: Sequence[Node]) -> None:
-        """The examples draw usages to them, and take over the unnamed clusters that they stand for."""
+    def define(self, cluster: int, name: str, examples: Sequence[Node], spared: Sequence[int] = ()) -> None:
+        """The examples draw usages to them, and take over the unnamed clusters that they stand for.
+
+        `spared` are those that were spared when the definition was made, whatever has been undone since.
+        """
         mean = unit(np.array([example.vector for example in examples]).mean(0))
         examples = [*examples, replace(examples[0], vector=mean)] if len(examples) > 1 else examples
-        behind = _HEAD_START * self.scale * math.log(1 + len(self._head_starts))
+        behind = self._rules.head_start * math.log(1 + len(self._head_starts))
         bias = self._head_starts.setdefault(cluster, -behind)
         self._examples += [replace(example, cluster=cluster, bias=bias, is_example=True) for example in examples]
         self._candidates += [(cluster, example) for example in examples]
         self.names[cluster] = name
-        self._claim()
+        self._claim(self.spared | set(spared))
         around = _descend(self.roots, np.array([example.vector for _, example in self._candidates]))
         self._lures = [example for (own, example), at in zip(self._candidates, around, strict=True) if at != own]
 
-    def _claim(self) -> None:
+    def _claim(self, spared: set[int]) -> None:
         """A cluster with one definition in it goes to that whole. With several, each usage goes to the nearest."""
         leaves, examples = list(_leaves(self.roots)), list(_leaves(self._examples))
         owners = np.array([example.cluster for example in examples])
         distances = 1 - np.array([each.vector for each in examples]) @ np.array([each.vector for each in leaves]).T
         for leaf, own in zip(leaves, distances.T, strict=True):
-            if leaf.cluster in self.kept or (self.names.get(leaf.cluster) and not leaf.is_claimed):
+            if leaf.cluster in spared and not leaf.is_claimed:
                 continue
-            inside = set(owners[(own <= distances.min(1)) & (own <= max(leaf.reach, _CLAIMED * self.scale))].tolist())
+            inside = set(owners[(own <= distances.min(1)) & (own <= max(leaf.reach, self._rules.claimed))].tolist())
             # One definition says nothing of the other clusters. Several are a user's own set of senses.
-            is_near = len(set(owners)) > 1 and own.min() <= _ADOPTED * self.scale
+            is_near = len(set(owners)) > 1 and own.min() <= self._rules.adopted
             if inside or is_near:
                 leaf.is_claimed, leaf.vouches = True, len(inside) == 1
                 leaf.cluster = inside.pop() if leaf.vouches else _SHARED
