@@ -144,7 +144,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(asked.clients) as pool:
         index = shutil.copytree(asked.index, Path(scratch) / "served.idx")
         with served(index) as port:
-            client(port, questions, lambda: True)  # starts a worker
+            list(pool.map(lambda each: client(port, each[:1], lambda: True), own))  # starts every worker
+            client(port, questions, lambda: True)
             until, stop = time.monotonic() + asked.seconds / 6, threading.Event()
             alone = client(port, questions, lambda: time.monotonic() > until)
             running = [pool.submit(client, port, each, stop.is_set, number) for number, each in enumerate(own)]
