@@ -290,7 +290,7 @@ def test_definitions_keep_the_rules_that_they_were_pinned_with(own_index, monkey
     for name, usage in zip("ab", own_index.examples("plane", cluster=1, limit=2), strict=True):
         own_index.define_cluster("plane", name, usage.id)
     before = placed(own_index)
-    monkeypatch.setattr("wordrift.query.clusters.fit.RULES", Rules(head_start=1.0, claimed=2.0, adopted=2.0))
+    monkeypatch.setattr("wordrift.query.clusters.fit.RULES", Rules(head_start=1.0, adopted=2.0))
     monkeypatch.setattr("wordrift.query.clusters.fit._UNTUNED_SCALE", 9.0)
     assert placed(wordrift.open(own_index.path)) == before
 

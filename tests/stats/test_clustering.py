@@ -113,3 +113,24 @@ def test_a_second_definition_shares_the_cluster_of_a_first_that_was_corrected():
         return partition.clusters(directions).tolist()
 
     assert defined({2}) == defined(set()) == [2, 3] * 100
+
+
+def test_an_example_that_fits_its_cluster_badly_draws_only_its_own_kind():
+    is_rare = np.arange(200) % 40 == 0
+    directions = usages(is_rare * 1, 0.22, width=0.08)
+    partition = Partition(nodes_at(unit(directions.sum(0))[None], sample(directions)), 1)
+    partition.define(2, "rare", [example_at(directions[0], 1)])
+    assert partition.clusters(directions).tolist() == (1 + is_rare).tolist()
+
+
+def test_a_split_casts_no_doubt_on_another_cluster():
+    directions, dates = usages(np.arange(200) % 2, 0.08), np.zeros(200)
+    partition = Partition(nodes_at(unit(directions.sum(0))[None], sample(directions)), 1)
+    for place, name in enumerate(["even", "odd"]):
+        partition.define(2 + place, name, [example_at(directions[place], 1)])
+    before = partition.place(directions, dates)
+    members, is_other = sample(directions[before.clusters == 2]), before.clusters == 3
+    partition.split(2, 4, nodes_at(fit_centres(members, 2), members))
+    after = partition.place(directions, dates)
+    assert 4 in after.clusters and not before.doubtful[is_other].all()
+    assert after.doubtful[is_other].tolist() == before.doubtful[is_other].tolist()

@@ -26,11 +26,10 @@ class Rules(NamedTuple):
     """How definitions share out usages. A pin saves its own, so that new values here move none of its usages."""
 
     head_start: float  # times the log of a definition's place, since users begin with the commoner senses
-    claimed: float  # an example this near to a centre lies in that cluster
     adopted: float  # a cluster this near to one of several definitions is shared among them
 
 
-RULES = Rules(head_start=0.05, claimed=0.3, adopted=0.5)
+RULES = Rules(head_start=0.05, adopted=0.5)
 
 
 class Placement(NamedTuple):
@@ -112,20 +111,24 @@ class Partition:
         """Where `chosen` has a cluster's number, and not 0, the usage is surely in that cluster."""
         chosen = np.zeros(len(directions), np.int64) if chosen is None else chosen
         clusters = np.where(chosen > 0, chosen, self.clusters(directions))
-        leaves = [leaf for leaf in self._leaves() if leaf.vouches]
-        centres, numbers = np.array([leaf.vector for leaf in leaves]), np.array([leaf.cluster for leaf in leaves])
+        nodes = [node for node in _nodes(self.roots + self._examples) if node.vouches]
+        centres = np.array([node.vector for node in nodes])
+        numbers = np.array([-1 if node.children else node.cluster for node in nodes])
         cosines, is_own = directions @ centres.T, clusters[:, None] == numbers
         own = np.where(is_own, cosines, -1)
         nearest, similarity = own.argmax(1), own.max(1)
-        since = np.array([-np.inf if leaf.since is None else leaf.since for leaf in leaves])
-        until = np.array([np.inf if leaf.until is None else leaf.until for leaf in leaves])
+        since = np.array([-np.inf if node.since is None else node.since for node in nodes])
+        until = np.array([np.inf if node.until is None else node.until for node in nodes])
         is_untimely = ((dates < since[nearest]) | (dates > until[nearest]))[:, None]
-        reaches = np.array([leaf.reach for leaf in leaves]) * np.where(is_untimely, _UNTIMELY_REACH, 1)
+        reaches = np.array([node.reach for node in nodes]) * np.where(is_untimely, _UNTIMELY_REACH, 1)
         # Much of the distance between two examples is their own scatter.
-        leeway = np.where([leaf.is_example for leaf in leaves], _EXAMPLE_LEEWAY, 1)
+        leeway = np.where([node.is_example for node in nodes], _EXAMPLE_LEEWAY, 1)
         gaps = (1 - centres @ centres.T) * np.outer(leeway, leeway)
         margins = gaps[nearest] * np.where(is_untimely, _UNTIMELY_SURE, _SURE)
-        is_near, is_clear = (own >= 1 - reaches).any(1), is_own | (similarity[:, None] - cosines >= margins)
+        is_near, is_clear = (own >= 1 - reaches).any(1), similarity[:, None] - cosines >= margins
+        for number in self.numbers:
+            rivals = set(map(id, _rivals(self.roots + self._examples, number)))
+            is_clear[clusters == number] |= np.array([id(node) not in rivals for node in nodes])
         return Placement(clusters, similarity, ~(is_near & is_clear.all(1)) & (chosen == 0))
 
     def name(self, cluster: int, name: str) -> None:
@@ -164,14 +167,17 @@ class Partition:
         self._lures = [example for (own, example), at in zip(self._candidates, around, strict=True) if at != own]
 
     def _claim(self, spared: set[int]) -> None:
-        """A cluster with one definition in it goes to that whole. With several, each usage goes to the nearest."""
+        """A cluster with one definition in it goes to that whole. With several, each usage goes to the nearest.
+
+        An example beyond a cluster's reach is not in it: that is how a user picks out a sense that the fit missed.
+        """
         leaves, examples = list(_leaves(self.roots)), list(_leaves(self._examples))
         owners = np.array([example.cluster for example in examples])
         distances = 1 - np.array([each.vector for each in examples]) @ np.array([each.vector for each in leaves]).T
         for leaf, own in zip(leaves, distances.T, strict=True):
             if leaf.cluster in spared and not leaf.is_claimed:
                 continue
-            inside = set(owners[(own <= distances.min(1)) & (own <= max(leaf.reach, self._rules.claimed))].tolist())
+            inside = set(owners[(own <= distances.min(1)) & (own <= leaf.reach)].tolist())
             # One definition says nothing of the other clusters. Several are a user's own set of senses.
             is_near = len(set(owners)) > 1 and own.min() <= self._rules.adopted
             if inside or is_near:
@@ -185,6 +191,19 @@ class Partition:
 def _leaves(nodes: Sequence[Node]) -> Iterator[Node]:
     for node in nodes:
         yield from _leaves(node.children) if node.children else [node]
+
+
+def _nodes(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from _nodes(node.children)
+
+
+def _rivals(nodes: Sequence[Node], cluster: int) -> Iterator[Node]:
+    """What a cluster's usages must be clear of. Another that was split counts whole, so the split casts no doubt."""
+    for node in nodes:
+        is_other = all(leaf.cluster not in (cluster, _SHARED) for leaf in _leaves([node]))
+        yield from [node] if is_other else _rivals(node.children, cluster)
 
 
 def _descend(nodes: Sequence[Node], directions: Floats) -> Ints:
