@@ -3,6 +3,7 @@ from samples import speeches
 
 from wordrift.errors import TooFewUsagesError
 from wordrift.query.change import methods as change_methods
+from wordrift.query.change import peers
 from wordrift.query.clusters import methods as cluster_methods
 from wordrift.query.concreteness.sentences import SCORERS
 from wordrift.query.options import CLUSTERERS, CONCRETENESS_METHODS, METHODS
@@ -18,6 +19,14 @@ def test_a_changed_word_stands_out_from_a_stable_one(index):
 
 def test_the_same_seed_gives_the_same_answer(index):
     assert index.drift("the") == index.drift("the") != index.drift("the", seed=1)
+
+
+def test_peers_are_measured_once_for_each_question(own_index, monkeypatch):
+    first, measured, compare = own_index.drift("plane"), [], peers.compare
+    monkeypatch.setattr(peers, "compare", lambda *arguments: measured.append(1) or compare(*arguments))
+    assert own_index.drift("plane") == first and len(measured) == 1
+    own_index.drift("plane", periods="1850-1854,1990s")
+    assert len(measured) > 10
 
 
 @pytest.mark.parametrize("method", METHODS)

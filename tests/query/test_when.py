@@ -10,6 +10,7 @@ from samples import EVERYDAY, FLIGHT, GEOMETRY, sentence
 from wordrift.errors import TooFewUsagesError
 from wordrift.present.layouts import lines
 from wordrift.query.change import contrast, sample
+from wordrift.query.change.setting import FULL
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +101,7 @@ def test_work_grows_in_step_with_the_periods(century, monkeypatch):
     monkeypatch.setattr(contrast, "unit_matrix", counted)
     drift = century.drift("plane", periods="year", min_count=2)
     assert all(step.p is not None for step in drift.series)
-    assert len(sizes) < 2 * len(drift.series) and max(sizes) <= sample.TESTED
+    assert len(sizes) < 2 * len(drift.series) and max(sizes) <= FULL.tested
 
 
 @pytest.mark.parametrize("column", ["author", "speaker_id"])

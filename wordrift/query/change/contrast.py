@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, starts_of
-from wordrift.query.change.sample import TESTED, Sample, Test
+from wordrift.query.change.sample import Sample, Test
 from wordrift.stats import excess, turning
 from wordrift.stats.evidence import LEAST_UNITS, least_p, unit_matrix
 from wordrift.stats.samples import pair_keys
@@ -65,7 +65,7 @@ class _Search:
         elif keeps_copies:
             self.firsts, self.lasts = _first_and_last_copies(sample)
             kept = np.union1d(self.firsts, self.lasts)
-        places = sample.few(kept, sample.setting.chronology.strata[sample.moments], TESTED)
+        places = sample.few(kept, sample.setting.chronology.strata[sample.moments], sample.setting.sizes.tested)
         self.places = places[np.lexsort([sample.units[places], sample.moments[places]])]
         units, moments = sample.units[self.places], sample.moments[self.places]
         opens = np.concatenate([[True], (units[1:] != units[:-1]) | (moments[1:] != moments[:-1])])

@@ -4,26 +4,21 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from wordrift.compute.blas import one_blas_thread
-from wordrift.corpus.text.words import word_key
 from wordrift.errors import TooFewUsagesError, UnknownWordError
 from wordrift.query.change import wording
 from wordrift.query.change.comparison import Comparison, When, compare
 from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import significant
 from wordrift.query.change.methods import Method, drift_method
+from wordrift.query.change.peers import percentile
 from wordrift.query.change.scoring import MethodScoring, rounded
 from wordrift.query.change.series import Step, series
 from wordrift.query.change.setting import Setting
-from wordrift.query.lookup import coverage_notes, find, find_key
+from wordrift.query.lookup import coverage_notes, find
 from wordrift.query.results import Listing, Result
 from wordrift.query.scope import Scope
 from wordrift.stats.clusterers import silhouette
-from wordrift.stats.samples import scramble
-
-_PEERS, _MIN_PEERS = 40, 10
 
 
 @dataclass
@@ -109,7 +104,7 @@ def _drift(setting: Setting, word: str, brief: bool) -> Drift:
     if not brief:
         _, answer.low, answer.high = (None if value is None else rounded(value) for value in comparison.estimate())
         answer.series = series(comparison, find(scope, word))
-        answer.percentile = _percentile(comparison, word) if comparison.is_testable else None
+        answer.percentile = percentile(comparison, word) if comparison.is_testable else None
     return answer
 
 
@@ -121,22 +116,3 @@ def _when(comparison: Comparison, word: str) -> When:
     setting = Setting(setting.asked, drift_method(), setting.min_count)
     searched = compare(setting, find(setting.scope, word))
     return searched.when() if searched else When()
-
-
-def _percentile(comparison: Comparison, word: str) -> float | None:
-    """By excess over the null score, among the words nearest in frequency."""
-    setting, scope = comparison.setting, comparison.setting.scope
-    if setting.method.published and setting.method.clusterer:
-        return None  # forty more clusterings would take minutes
-    vocabulary = scope.vocabulary
-    count = vocabulary.count(word_key(word)) or comparison.hits.total
-    tie_breaks = scramble(np.arange(len(vocabulary.counts), dtype=np.uint64), 0) / 2**74
-    gaps = np.abs(np.log(vocabulary.counts / count)) + tie_breaks
-    nearest = np.argpartition(gaps, min(6 * _PEERS, len(gaps) - 1))[: 6 * _PEERS]
-    excesses: list[float] = []
-    for number in nearest[np.argsort(gaps[nearest])].tolist():
-        if len(excesses) == _PEERS:
-            break
-        if (peer := vocabulary.words[number]) != word_key(word) and (other := compare(setting, find_key(scope, peer))):
-            excesses.append(other.excess)
-    return round(100 * float(np.mean(np.array(excesses) < comparison.excess))) if len(excesses) >= _MIN_PEERS else None

@@ -12,9 +12,6 @@ from wordrift.stats.samples import equal_room, pair_keys, scramble
 from wordrift.store.reading.ranges import UsageRanges
 from wordrift.store.reading.usages import Usages
 
-# Up to so many usages are all scored, so that most words' scores depend on no seed.
-SCORED, TESTED = 2000, 300
-
 
 class Test(NamedTuple):
     p: float
@@ -35,17 +32,17 @@ class Sample:
     @classmethod
     def of(cls, setting: Setting, hits: UsageRanges) -> "Sample":
         """`hits` are by moment."""
-        if hits.total <= SCORED:
+        if hits.total <= setting.sizes.scored:
             return cls(setting, hits.all())
         hits = hits._replace(periods=setting.chronology.strata[hits.periods])
         counts = np.bincount(hits.periods, hits.sizes).astype(np.int64)
-        room = equal_room(counts[counts > 0], SCORED)
-        room = max(room, min(setting.min_count, TESTED))
+        room = equal_room(counts[counts > 0], setting.sizes.scored)
+        room = max(room, min(setting.min_count, setting.sizes.tested))
         return cls(setting, hits.draw(np.flatnonzero(counts).tolist(), room, setting.scope.seed))
 
     @classmethod
     def of_periods(cls, setting: Setting, hits: UsageRanges, periods: list[int]) -> "Sample":
-        return cls(setting, hits.draw(periods, SCORED // len(periods), setting.scope.seed))
+        return cls(setting, hits.draw(periods, setting.sizes.scored // len(periods), setting.scope.seed))
 
     @cached_property
     def directions(self) -> Floats:
@@ -74,11 +71,11 @@ class Sample:
         places = self.in_rounds(places)
         return places[np.argsort(rank_in_group(groups[places]), kind="stable")[:size]]
 
-    def test(self, earlier: Ints, later: Ints, size: int = TESTED) -> Test:
+    def test(self, earlier: Ints, later: Ints, size: int | None = None) -> Test:
         """A unit on both sides counts once on each."""
         is_later = np.zeros(len(self.units), bool)
         is_later[later] = True
-        places = self.few(np.concatenate([earlier, later]), is_later, size)
+        places = self.few(np.concatenate([earlier, later]), is_later, size or self.setting.sizes.tested)
         keys = pair_keys(scramble(self.units[places], 0), is_later[places])
         _, first, units = np.unique(keys, return_index=True, return_inverse=True)
         sides = is_later[places[first]]

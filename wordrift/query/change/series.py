@@ -10,7 +10,7 @@ from wordrift.compute.arrays import Ints
 from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.contrast import LATER, MAX_DISTINCT
 from wordrift.query.change.discoveries import significant
-from wordrift.query.change.sample import SCORED, Sample
+from wordrift.query.change.sample import Sample
 from wordrift.query.change.scoring import DefaultScoring, Estimate, MethodScoring, rounded
 from wordrift.store.reading.ranges import UsageRanges
 
@@ -51,7 +51,7 @@ def series(comparison: Comparison, hits: UsageRanges) -> list[Step]:
 
 def _estimates(comparison: Comparison, hits: UsageRanges, periods: Ints) -> Iterator[tuple[int, Estimate, float]]:
     setting, later, whole = comparison.setting, comparison.name(LATER), comparison.scoring
-    room = min(SCORED // 2, max(_MIN_USAGES_A_PERIOD, _USAGES // max(1, len(periods))))
+    room = min(setting.sizes.scored // 2, max(_MIN_USAGES_A_PERIOD, _USAGES // max(1, len(periods))))
     drawn = hits.draw(periods.tolist(), room, setting.scope.seed)
     sample = Sample(setting, drawn + comparison.sample.usages[comparison.sides[0]])
     reference = np.arange(len(drawn), len(sample.usages))

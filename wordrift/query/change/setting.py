@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,16 @@ _MIN_AUTHORS, _MIN_AUTHORS_A_PERIOD = 12, 4  # fewer could hardly reach a p that
 _PASSAGES, _CHARACTERS_A_WORD = 200, 6
 
 
+class Sizes(NamedTuple):
+    """The most usages of a word that the score takes, and the test."""
+
+    scored: int
+    tested: int
+
+
+FULL = Sizes(2000, 300)  # so that most words' scores depend on no seed
+
+
 class _ByMoment(Scope):
     """Finds a word's usages by moment, and not by period."""
 
@@ -36,8 +47,8 @@ class _ByMoment(Scope):
 class Setting:
     """`by_period` and `by_moment` are the scope that was asked for, with its unit settled."""
 
-    def __init__(self, scope: Scope, method: Method, min_count: int) -> None:
-        self.asked, self.method, self.min_count = scope, method, min_count
+    def __init__(self, scope: Scope, method: Method, min_count: int, sizes: Sizes = FULL) -> None:
+        self.asked, self.method, self.min_count, self.sizes = scope, method, min_count, sizes
         wants_passages = scope.unit == "passage" and "passage" not in scope.documents.column_names
         self.authors = None if scope.unit else scope.snapshot.kept(_Authors.of, scope.periods, scope.where)
         unit = self.authors.column if self.authors and self.authors.are_enough else scope.unit
