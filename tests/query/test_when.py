@@ -10,6 +10,7 @@ from samples import EVERYDAY, FLIGHT, GEOMETRY, sentence
 from wordrift.errors import TooFewUsagesError
 from wordrift.present.layouts import lines
 from wordrift.query.change import contrast, sample
+from wordrift.query.change.comparison import Comparison
 from wordrift.query.change.setting import FULL
 
 
@@ -88,6 +89,18 @@ def test_no_answer_reads_as_a_contradiction(century):
         assert drift.score >= drift.null_score
         assert (f'"{drift.word}" changed' in drift.verdict) == (drift.p < 0.05) == (drift.changed_by is not None)
         assert drift.p < 0.05 or drift.low <= drift.null_score
+
+
+def test_the_verdict_owns_up_where_score_and_p_disagree(century, monkeypatch):
+    monkeypatch.setattr(Comparison, "excess", 0.0004)
+    assert century.drift("plane", brief=True).verdict.endswith("by less than the score can measure.")
+    monkeypatch.setattr(Comparison, "is_sure", False)
+    assert century.drift("plane", brief=True).verdict.endswith("it scores above chance, but that could be luck.")
+
+
+def test_groups_get_no_advice_about_time(century):
+    with pytest.raises(TooFewUsagesError, match="Try larger groups"):
+        century.drift("rivers", periods="by:party", min_count=40)
 
 
 def test_work_grows_in_step_with_the_periods(century, monkeypatch):

@@ -15,6 +15,7 @@ from wordrift.store.reading.ranges import UsageRanges
 
 _SLIGHT = 0.03  # of the default score over its null
 _LEFT_OUT = -1
+MEASURABLE = 0.001  # scores are shown to three decimals, so a smaller excess may not show
 
 
 @dataclass

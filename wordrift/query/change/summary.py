@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wordrift.query.change.comparison import compare
+from wordrift.query.change.comparison import MEASURABLE, compare
 from wordrift.query.change.contrast import SIGNIFICANT
 from wordrift.query.change.drift import Drift, drifts
 from wordrift.query.change.kinds import was_and_became
@@ -28,7 +28,7 @@ def summary(scope: Scope, word: str, method: Method, min_count: int) -> Summary:
     (drift,) = drifts(scope, [word], method, min_count, brief=True)
     claim, was, became = str(drift.verdict).removesuffix("."), None, None
     setting, is_sure = Setting(scope, method, min_count), drift.p is not None and drift.p < SIGNIFICANT
-    is_measurable = (drift.score or 0) > (drift.null_score or 0)
+    is_measurable = (drift.score or 0) - (drift.null_score or 0) >= MEASURABLE
     if is_sure and is_measurable and (comparison := compare(setting, find(setting.scope, word))):
         was, became = (None, None) if comparison.is_slight else was_and_became(word, comparison)
     if was and became:

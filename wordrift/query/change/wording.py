@@ -4,7 +4,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Ints
 from wordrift.errors import counted
-from wordrift.query.change.comparison import Comparison, When
+from wordrift.query.change.comparison import MEASURABLE, Comparison, When
 from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import DISCOVERY
 from wordrift.query.change.scoring import MethodScoring
@@ -17,8 +17,12 @@ def verdict(word: str, comparison: Comparison, when: When) -> str:
     if not comparison.is_testable:
         return f'There is too little evidence to tell whether "{word}" {"changed" if is_time else "differs by group"}.'
     if not comparison.is_sure:
-        return f'"{word}" shows no more {"change" if is_time else "difference between the groups"} than chance would.'
-    slightly = " slightly" if comparison.is_slight or comparison.excess <= 0 else ""
+        finding = "change" if is_time else "difference between the groups"
+        if comparison.is_slight:
+            return f'"{word}" shows no more {finding} than chance would.'
+        return f'"{word}" shows no sure {finding}: it scores above chance, but that could be luck.'
+    is_measurable = comparison.excess >= MEASURABLE
+    slightly = " slightly" if comparison.is_slight or not is_measurable else ""
     if setting.by_passage:
         claim = f'"{word}" differs{slightly} between the texts of {earlier} and those of {later}'
     elif not is_time:
@@ -28,7 +32,7 @@ def verdict(word: str, comparison: Comparison, when: When) -> str:
     else:
         claim = f'"{word}" changed{slightly} between {when.changed_after} and {when.changed_by}'
         claim += f", and back between {when.ended_after} and {when.ended_by}" if when.ended_by else ""
-    if comparison.excess <= 0:
+    if not is_measurable:
         return f"{claim}: the usages can be told apart, but by less than the score can measure."
     return f"{claim}."
 
@@ -79,7 +83,7 @@ def why_untestable(word: str, comparison: Comparison) -> str:
         )
     return (
         f'"{word}" comes from too few {comparison.setting.permuted}s in {sides} to set aside their own quirks, '
-        "so p cannot be small. Try wider --periods."
+        f"so p cannot be small. Try {_more_text(comparison.setting)}."
     )
 
 
@@ -99,7 +103,7 @@ def shortfall(word: str, setting: Setting, counts: Ints, moments: Ints) -> str:
         "groups": "in one group, and as many in the rest",
         "sequence": "before some date, and as many after it",
     }[shape]
-    advice = "wider --periods" if len(moments) > 1 else "--periods that divide the corpus"
+    advice = _more_text(setting) if len(moments) > 1 else "--periods that divide the corpus"
     lemma = "" if scope.lemma else ", --lemma to include its inflections"
     return " ".join(
         [
@@ -116,5 +120,9 @@ def why_nothing_passes(setting: Setting, least_p: float, words: int) -> str:
     return (
         f"This ranking could not have found a word on its own evidence: there are too few {setting.permuted}s. "
         f"p cannot go below {least_p:.2g}, and one word among {words:,} needs {DISCOVERY / words:.2g} to pass the "
-        f"correction. Try wider --periods{other_unit}."
+        f"correction. Try {_more_text(setting)}{other_unit}."
     )
+
+
+def _more_text(setting: Setting) -> str:
+    return "wider --periods" if setting.chronology.is_time else "larger groups"
