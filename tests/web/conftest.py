@@ -20,6 +20,7 @@ STRADDLER = {"id": "undated", "year": "1855-1865", "genre": "letter", "text": "M
 def served(quick_build, tmp_path_factory):
     """The index behind `address`."""
     with quick_build([*hostile_speeches(), STRADDLER], tmp_path_factory.mktemp("served") / "served.idx") as index:
+        index.shown.is_kept = False  # what one test was shown says nothing of the next one's edits
         yield index
 
 
@@ -77,7 +78,9 @@ def browser():
         pytest.skip("no browser is installed; install Chromium to test the explorer")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"]).new_context()
+        # An emulated GPU, and the frames of animations, would take most of the tests' time.
+        options = ["--no-proxy-server", "--disable-gpu", "--disable-software-rasterizer"]
+        yield playwright.chromium.launch(executable_path=program, args=options).new_context(reduced_motion="reduce")
 
 
 @pytest.fixture
