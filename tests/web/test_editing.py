@@ -40,6 +40,7 @@ def test_picked_sentences_move_and_define_a_sense(visit, served):
     drawer = page.get_by_role("dialog")
     drawer.get_by_label("Pick").first.check()
     page.get_by_label("Move to").select_option("2")
+    drawer.get_by_label("Pick").nth(1).click(click_count=2)  # picked and unpicked, which leaves the target as it is
     page.get_by_role("button", name="Move").click()
     expect(page.locator("#tray")).to_contain_text("Moved 1 usage to 2.")
     assert first in [usage.id for usage in served.examples("plane", cluster=2, limit=None)]
@@ -88,4 +89,20 @@ def test_two_users_edit_one_word(new_user, served):
     expect(card(ben, 3).locator("h3")).to_contain_text("Ben's")
     ann.get_by_role("button", name="Undo", exact=True).click()  # her own edit, and not the last
     expect(card(ann, 3).locator("h3")).to_contain_text("Ben's")
+    settled(ben).get_by_role("button", name="Reset").click()
+    expect(ben.get_by_role("alert")).to_contain_text("have changed since they were shown")
     assert [each.name for each in served.clusters("plane").clusters] == [None, None, "Ben's"]
+
+
+def test_every_click_is_one_edit_however_slow_the_service(visit, served):
+    page, held = visit("edits?sentences=river"), []
+    first, second = (usage.id for usage in served.usages("river", limit=2))
+    buttons = page.get_by_role("dialog").get_by_role("button", name="Exclude")
+    page.route("**/api/exclude", lambda route: held.append(route), times=1)
+    for place in (0, 0, 1):
+        buttons.nth(place).click()
+    held[0].continue_()
+    expect(page.get_by_role("dialog")).to_contain_text("78 usages")
+    buttons.first.dispatch_event("click", {"detail": 2})  # the end of a double click, on the redrawn list
+    expect(settled(page).locator(".history li")).to_have_count(2)
+    assert {usage.id for usage in served.excluded()} == {first, second}

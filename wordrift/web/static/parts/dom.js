@@ -24,6 +24,9 @@ const isPresent = (value) => value !== null && value !== undefined && value !== 
 
 export const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
 
+/** For an edit that redraws its list, where the second half of a double click would land on the next item. */
+export const editButton = (label, onclick, more) => button(label, ({ detail }) => detail > 1 || onclick(), more);
+
 export const form = (tag, submit, ...children) =>
   h(tag, { onsubmit: (event) => (event.preventDefault(), submit()) }, children);
 

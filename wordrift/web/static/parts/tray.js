@@ -8,24 +8,39 @@ import { problem } from "./status.js";
 export const tray = document.getElementById("tray");
 const picked = new Set();
 const nameBox = h("input", { maxlength: 200, required: true, placeholder: "Name a sense", "aria-label": "Sense" });
-let editable, outcome;
+const targetMenu = h("select", { "aria-label": "Move to" }); // kept, like the name, while more sentences are picked
+const underWay = new Set();
+let editable, outcome, lastSave;
 
 /** The word's view says which clusters it shows, and what an edit of them must send. */
 export function offerClusters(clusters, sent) {
-  editable = sent.revision && { clusters, sent };
+  editable = sent.revision && sent;
+  const chosen = Number(targetMenu.value);
+  const option = (each) => h("option", { value: each.cluster, selected: each.cluster === chosen }, numbered(each));
+  fill(targetMenu, clusters.map(option));
   draw();
 }
 
 export function clearTray() {
   [editable, outcome] = [null, null];
+  fill(targetMenu);
   unpick();
 }
 
 /** Save an edit, say `done`, and offer the way back. False if it was refused. */
 export async function save(action, values, done) {
-  if (tray.hasAttribute("aria-busy")) return false; // a second click is not a second edit
+  const key = JSON.stringify([action, values]);
+  if (underWay.has(key)) return false; // a second click is not a second edit, but another edit waits its turn
+  underWay.add(key);
   tray.setAttribute("aria-busy", "true");
   tell(h("p.waiting", { role: "status" }, "Saving…"));
+  const isSaved = await (lastSave = Promise.resolve(lastSave).then(() => send(action, values, done)));
+  underWay.delete(key);
+  if (!underWay.size) tray.removeAttribute("aria-busy");
+  return isSaved;
+}
+
+async function send(action, values, done) {
   try {
     const number = await edit(action, values);
     const undo = () => save("undo", { edit: number }, "Undone.");
@@ -34,8 +49,6 @@ export async function save(action, values, done) {
   } catch (error) {
     tell(problem(error), error.status === 409 && button("Reload", () => (tell(), askAgain())));
     return false;
-  } finally {
-    tray.removeAttribute("aria-busy");
   }
 }
 
@@ -86,24 +99,21 @@ function choices() {
 }
 
 function clusterChoices(usages, some, apply) {
-  const { clusters, sent } = editable;
-
-  const options = clusters.map((each) => h("option", { value: each.cluster }, numbered(each)));
-  const target = h("select", { "aria-label": "Move to" }, options);
+  const sent = editable;
   function move() {
-    const done = `Moved ${some} to ${target.selectedOptions[0].text}.`;
-    apply("move-usages", { ...sent, usages, cluster: Number(target.value) }, done);
+    const done = `Moved ${some} to ${targetMenu.selectedOptions[0].text}.`;
+    apply("move-usages", { ...sent, usages, cluster: Number(targetMenu.value) }, done);
   }
   function define() {
     const name = nameBox.value;
     apply(
       "define-cluster",
       { ...sent, name, examples: usages },
-      `Defined “${name}” by ${some}; those like them join it.`,
+      `Defined “${name}” by ${some}; those like them join it, as may the unnamed cluster that they lay in.`,
     );
   }
   return [
-    form("form.field", move, target, h("button", { title: "Put just these in that cluster" }, "Move")),
+    form("form.field", move, targetMenu, h("button", { title: "Put just these in that cluster" }, "Move")),
     form("form.field", define, nameBox, h("button", { title: "Make a cluster of these and their like" }, "Define")),
   ];
 }

@@ -3,7 +3,7 @@
 import { link } from "../address.js";
 import { ask, url } from "../api.js";
 import { keep, kept } from "../place.js";
-import { button, empty, fill, h } from "./dom.js";
+import { button, editButton, empty, fill, h } from "./dom.js";
 import { count, counted, fixed } from "./format.js";
 import { later, live, notes } from "./status.js";
 import { paged } from "./table.js";
@@ -66,12 +66,13 @@ export function usageItem(usage, { label, withCluster, withSimilarity, isPickabl
     fill(text, kept(key) ? later("div", () => inContext(usage.id)) : marked(usage));
   }
   show();
+  const told = `${done} a usage of “${usage.form}” from ${usage.date}.`;
   const actions = h(
     "span.actions",
     isPickable && pickBox(usage),
     toggle,
     h("a", { href: link("search", { usage: usage.id }) }, "More like this"),
-    button(verb, () => save(action, { usages: [usage.id] }, `${done} a usage of “${usage.form}” from ${usage.date}.`)),
+    editButton(verb, () => save(action, { usages: [usage.id] }, told)),
   );
   const byline = h(
     "div.byline",

@@ -1,7 +1,7 @@
 // A word's clusters: their shares over time, and a card for each on which it can be edited.
 
 import { clustering, go, sentences } from "../address.js";
-import { button, fill, form, h } from "../parts/dom.js";
+import { button, editButton, fill, form, h } from "../parts/dom.js";
 import { setLabels } from "../parts/drawer.js";
 import { figure } from "../parts/figure.js";
 import { count, counted, label, numbered, percent } from "../parts/format.js";
@@ -141,6 +141,6 @@ function editing(cluster, all, sent, editor) {
   return [
     button("Name…", rename, key("name")),
     all.length > 1 && button("Merge…", merge),
-    button("Split", split, { ...key("split"), title: "Divide it in two where its usages differ most" }),
+    editButton("Split", split, { ...key("split"), title: "Divide it in two where its usages differ most" }),
   ];
 }

@@ -1,6 +1,6 @@
 // What has been changed by hand, and the way back.
 
-import { button, empty, h } from "../parts/dom.js";
+import { editButton, empty, h } from "../parts/dom.js";
 import { live } from "../parts/status.js";
 import { save } from "../parts/tray.js";
 import { usageItem } from "../parts/usage.js";
@@ -40,11 +40,13 @@ export function editList(edits, { withWords = false } = {}) {
       h("small", String(edit)),
       h("p", withWords && words.slice(0, NAMED_WORDS).map(wordLink), h("span", description)),
       time && h("small", new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })),
-      undone ? h("span.tag", "undone") : button("Undo", undo, { "aria-label": `Undo edit ${edit}` }),
+      undone ? h("span.tag", "undone") : editButton("Undo", undo, { "aria-label": `Undo edit ${edit}` }),
     );
   }
   return h("ol.history", edits.toReversed().map(item));
 }
 
-export const resetButton = (word) =>
-  button("Reset", () => save("reset-clusters", { word }, `Set aside every edit to the clusters of “${word}”.`));
+export function resetButton(word, revision) {
+  const done = `Set aside every edit to the clusters of “${word}”.`;
+  return editButton("Reset", () => save("reset-clusters", { word, revision }, done));
+}

@@ -26,6 +26,7 @@ function sections(about, ask, word) {
   // Where one section gives the reason for a refusal, those that rest on the same answer stay empty.
   const quietly = (fetched, show) => () =>
     fetched().then(show, (error) => (isRefusal(error) ? null : Promise.reject(error)));
+  const revision = quietly(clusters, ({ answer }) => answer.revision);
   return [
     live("section.verdict", async () => h("p.summary", curled((await summary()).answer.sentence)), "Measuring…"),
     live("p.ways", async () => ways(word, ...(await Promise.all([countUsages(ask, word), frequency()]))), ""),
@@ -43,11 +44,11 @@ function sections(about, ask, word) {
     ),
     about.has_norms && live("section.card", async () => concreteness(await rated())),
     live("section.card", async () => map(await ask("figures/map", { ...clustering(about), word }), word)),
-    live("section.card", async () => history(word, await ask("history", { word })), ""),
+    live("section.card", async () => history(word, await ask("history", { word }), await revision()), ""),
   ];
 }
 
-const curled = (text) => text.replace(/"([^"]*)"/g, "“$1”");
+const curled = (text) => text.replace(/(?<![^\s(“])"/g, "“").replaceAll('"', "”");
 
 function ways(word, { total }, { answer: periods }) {
   const undated = total - periods.reduce((sum, row) => sum + row.usages, 0);
@@ -128,8 +129,9 @@ function map({ answer: points, panels }, word) {
   return [h("div.pair", panels.map(panel)), h("p.aside", aside)];
 }
 
-function history(word, { answer: edits }) {
-  const reset = edits.some((each) => each.cluster && !each.undone) && resetButton(word);
+function history(word, { answer: edits }, revision) {
+  const last = edits.findLast((each) => !each.undone && (each.cluster || each.action === "reset"));
+  const reset = Boolean(last?.cluster) && resetButton(word, revision);
   return (
     edits.length > 0 && [h("div.caption", h("h2", "Edits to this word"), h("div.actions", reset)), editList(edits)]
   );
