@@ -66,6 +66,18 @@ def test_a_ranking_is_saved_as_it_is_filtered_and_sorted(visit, served):
     assert [text for text in drawn if text in {row.word for row in wanted}] == [row["Word"] for row in shown]
 
 
+def test_gathering_a_whole_ranking_shows_its_progress_and_can_be_stopped(visit, served):
+    page, held, files = visit(""), [], []
+    page.on("download", lambda file: files.append(file))
+    page.route("**/rank?*offset=30", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="CSV of all").click()
+    expect(page.get_by_role("status")).to_contain_text(f"Gathered 30 of {len(served.rank())} rows")
+    page.get_by_role("button", name="Stop").click()
+    with page.expect_request_finished():
+        held[0].continue_()
+    assert len(saved_rows(page, csv_button(page.locator(".ranking")))) == 30 and len(files) == 1
+
+
 def test_trends_collocates_and_successors(visit):
     page = visit("trends?trend=rising")
     names = {"Before": "Before, per million", "After": "After, per million"}

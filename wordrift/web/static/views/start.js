@@ -88,7 +88,7 @@ function ranking(ask, info, by, change) {
     asked: { ...measure, sort, descending },
     columns,
     summary: (total) =>
-      `${counted(total, "word")}. A grey bar is a change that chance could explain (q ≥ ${DISCOVERY}).`,
+      `${counted(total, "word")} compared. A grey bar is a change that chance could explain (q ≥ ${DISCOVERY}).`,
     nothing: "No word is of this kind under these settings.",
   });
 }
