@@ -127,7 +127,7 @@ class Editor:
                 self._present(edits, [])
             return edits.with_entry(Reset(key))
 
-        edit = last_edit(save(self.scope, change))
+        edit = last_edit(self.scope, save(self.scope, change))
         self.shown.forget(self.word)
         return edit
 
@@ -147,7 +147,7 @@ class Editor:
         own = edits.clusters[edit_key(self.word)]
         self.shown.forget(self.word)
         self.shown.note(self.word, self._view, revision_of(edits.pins[own[0].pin], own))
-        return last_edit(edits)
+        return last_edit(self.scope, edits)
 
     def _present(self, edits: Edits, clusters: Sequence[int]) -> DefaultModel:
         """The clusters as they now are, if they are those that the user saw."""

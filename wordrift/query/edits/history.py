@@ -15,6 +15,7 @@ from wordrift.store.reading.ids import phrase_length, rows_of, usages_by_id
 from wordrift.store.reading.usages import Usage, Usages
 
 _LISTED = 3
+_AROUND = 30  # characters on each side of a quoted usage
 
 
 @dataclass
@@ -32,14 +33,14 @@ def save(scope: Scope, change: Callable[[Edits], Edits]) -> Edits:
     return change_edits(scope.snapshot.folder, lambda present: change(upgraded(scope, present)))
 
 
-def last_edit(edits: Edits) -> Edit:
-    return _record(edits, len(edits.log))
+def last_edit(scope: Scope, edits: Edits) -> Edit:
+    return _record(scope, edits, len(edits.log))
 
 
 def history(scope: Scope, word: str | None) -> Listing[Edit]:
     edits = upgraded(scope, scope.edits)
-    records = (_record(edits, place) for place in range(1, len(edits.log) + 1))
-    return Listing(record for record in records if word is None or edit_key(word) in record.words)
+    places = (at for at, entry in enumerate(edits.log, 1) if word is None or edit_key(word) in _words(edits, entry))
+    return Listing(_record(scope, edits, place) for place in places)
 
 
 def undo(scope: Scope, number: int | None) -> Edit:
@@ -59,7 +60,7 @@ def undo(scope: Scope, number: int | None) -> Edit:
                 raise QueryError(f'"{word}" was since edited from other clusters. First undo {", ".join(places)}.')
         return changed
 
-    return last_edit(save(scope, change))
+    return last_edit(scope, save(scope, change))
 
 
 def excluded_usages(scope: Scope) -> Listing[Usage]:
@@ -71,7 +72,7 @@ def excluded_usages(scope: Scope) -> Listing[Usage]:
 
 def exclude(scope: Scope, ids: Sequence[str]) -> Edit | None:
     anchors = whole_anchors_of(usages_by_id(scope.snapshot, list(dict.fromkeys(ids))))
-    return last_edit(save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors)))) if ids else None
+    return last_edit(scope, save(scope, lambda edits: edits.with_entry(saved.Exclude(anchors)))) if ids else None
 
 
 def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
@@ -90,23 +91,25 @@ def restore(scope: Scope, ids: Sequence[str]) -> Edit | None:
             saved.Restore([each for each, place in pairs if place in present or each.id in old_ids])
         )
 
-    return last_edit(save(scope, change)) if ids else None
+    return last_edit(scope, save(scope, change)) if ids else None
 
 
-def _record(edits: Edits, place: int) -> Edit:
-    entry = target = edits.log[place - 1]
-    while isinstance(target, saved.Undo):
-        target = edits.log[target.edit - 1]
-    if isinstance(target, saved.Exclude | saved.Restore):
-        words = sorted({word_key(anchor.form) for anchor in target.usages})
-    else:
-        words = [target.word]
+def _words(edits: Edits, entry: Entry) -> list[str]:
+    while isinstance(entry, saved.Undo):
+        entry = edits.log[entry.edit - 1]
+    if isinstance(entry, saved.Exclude | saved.Restore):
+        return sorted({word_key(anchor.form) for anchor in entry.usages})
+    return [entry.word]
+
+
+def _record(scope: Scope, edits: Edits, place: int) -> Edit:
+    entry = edits.log[place - 1]
     cluster = entry.new if isinstance(entry, saved.Split) else getattr(entry, "cluster", None)
-    action = type(entry).__name__.lower()
-    return Edit(place, entry.time, action, words, cluster, _description(entry), place in edits.undone)
+    action, description = type(entry).__name__.lower(), _description(scope, entry)
+    return Edit(place, entry.time, action, _words(edits, entry), cluster, description, place in edits.undone)
 
 
-def _description(entry: Entry) -> str:
+def _description(scope: Scope, entry: Entry) -> str:
     match entry:
         case saved.Name(cluster=cluster, name=name):
             return f'named cluster {cluster} "{name}"' if name else f"took away the name of cluster {cluster}"
@@ -115,22 +118,34 @@ def _description(entry: Entry) -> str:
         case saved.Split():
             return f"split cluster {entry.new} off cluster {entry.cluster}"
         case saved.Define():
-            examples = [f'"{each.sentence}"' if each.sentence else each.usages[0].id for each in entry.examples]
-            return f'defined cluster {entry.cluster} "{entry.name}" by {_some(examples)}'
+            examples = [each.sentence or each.usages[0] for each in entry.examples]
+            return f'defined cluster {entry.cluster} "{entry.name}" by {_some(scope, examples)}'
         case saved.Move():
-            return f"moved {_ids(entry.usages)} to cluster {entry.cluster}"
+            return f"moved {_some(scope, entry.usages)} to cluster {entry.cluster}"
         case saved.Exclude():
-            return f"excluded {_ids(entry.usages)}"
+            return f"excluded {_some(scope, entry.usages)}"
         case saved.Restore():
-            return f"restored {_ids(entry.usages)}"
+            return f"restored {_some(scope, entry.usages)}"
         case saved.Undo():
             return f"undid edit {entry.edit}"
     return "reset the clusters"
 
 
-def _ids(anchors: Sequence[Anchor]) -> str:
-    return _some([anchor.id for anchor in anchors]) or "nothing"
+def _some(scope: Scope, items: Sequence[Anchor | str]) -> str:
+    """The first few usages or sentences."""
+    listed = (f'"{item}"' if isinstance(item, str) else _quoted(scope, item) for item in items[:_LISTED])
+    return (", ".join(listed) or "nothing") + f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
 
 
-def _some(items: Sequence[str]) -> str:
-    return ", ".join(items[:_LISTED]) + (f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else "")
+def _quoted(scope: Scope, anchor: Anchor) -> str:
+    rows = anchored_rows(scope.snapshot, [anchor])
+    if rows[0] < 0:
+        return f"{anchor.form} at {anchor.id} (no longer in the index)".lstrip()
+    (usage,) = Usages(scope.snapshot, rows).records()
+    form = anchor.form or usage.form  # of a phrase, the row is only its first word
+    before, after = usage.sentence[: usage.start], usage.sentence[usage.start + len(form) :]
+    if len(before) > _AROUND:
+        before = "…" + before[-_AROUND:].split(" ", 1)[-1]
+    if len(after) > _AROUND:
+        after = after[:_AROUND].rsplit(" ", 1)[0] + "…"
+    return " ".join(f'"{before}[{form}]{after}" ({usage.date})'.split())
