@@ -11,7 +11,7 @@ from wordrift.compute.arrays import Array, Floats, Ints, rank_in_group
 from wordrift.query.clusters.clustering import Clustering
 from wordrift.query.clusters.fit import chronology, first_of_each_sentence
 from wordrift.query.clusters.keywords import keywords
-from wordrift.query.clusters.labels import label_of, nearest_words
+from wordrift.query.clusters.labels import distinct_labels, nearest_words
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Result, flat
 from wordrift.stats.clusterers import silhouette
@@ -79,9 +79,10 @@ def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | 
     periods, cores = [scope.labels[period] for period in present], list(model.cores.values())
     shown = [_cited(clustering, number) for number in model.numbers]
     records = iter(clustering.records(usages[np.concatenate(shown)]))
-    labels = zip(nearest_words(scope, clustering.word, cores), keywords(scope, cores), strict=True)
+    words = nearest_words(scope, clustering.word, cores), keywords(scope, cores)
+    labels = zip(*words, distinct_labels(*words), strict=True)
     found = []
-    for number, cited, (substitutes, near), change in zip(
+    for number, cited, (substitutes, near, label), change in zip(
         model.numbers, shown, labels, _changes(clustering), strict=True
     ):
         members, counts = placed.clusters == number, clustering.counts(number)[present]
@@ -90,7 +91,7 @@ def clusters(clustering: Clustering, concreteness: Callable[[Usages], Floats] | 
             Cluster(
                 cluster=number,
                 name=model.names.get(number),
-                label=label_of(model.names.get(number), substitutes, near),
+                label=model.names.get(number) or label,
                 size=size,
                 doubtful=clustering.count(members & placed.doubtful),
                 share=round(size / clustering.hits.total, 4),

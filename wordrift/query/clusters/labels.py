@@ -19,7 +19,7 @@ from wordrift.store.reading.usages import Usages
 
 _MOST_WORDS = 20_000
 _USAGES = 32
-_LABELS = 5
+_LABELS, _IN_LABEL = 5, 3
 _CHUNK = 1000  # words
 
 
@@ -76,13 +76,24 @@ def nearest_words(scope: Scope, query: str, groups: Sequence[Usages]) -> list[li
     return found
 
 
-def label_of(name: str | None, substitutes: Sequence[str], near: Sequence[str] = ()) -> str:
-    return name or ", ".join((substitutes or near)[:3])
+def distinct_labels(substitutes: Sequence[Sequence[str]], near: Sequence[Sequence[str]]) -> list[str]:
+    """Each cluster's first three words. Clusters that share those each add a word that the others lack."""
+    leading = [(own or others)[:_IN_LABEL] for own, others in zip(substitutes, near, strict=True)]
+    labels = []
+    for place, words in enumerate(leading):
+        twins = [other for other, theirs in enumerate(leading) if other != place and {*theirs} == {*words}]
+        taken = {*words, *(word for twin in twins for word in (*near[twin], *substitutes[twin]))}
+        marks = [f"near {word}" for word in near[place] if word not in taken]
+        marks += [word for word in substitutes[place] if word not in taken]
+        mark = marks[0] if marks else f"kind {sum(twin < place for twin in twins) + 1}"
+        labels.append(", ".join(words) + f" ({mark})" * bool(words and twins))
+    return labels
 
 
 def labels_of(scope: Scope, model: Model) -> dict[int, str]:
     """As `clusters` gives them."""
     cores = list(model.cores.values())
     substitutes = nearest_words(scope, model.word, cores)
-    near = [[]] * len(cores) if all(substitutes) else keywords(scope, cores)
-    return {n: label_of(model.names.get(n), *words) for n, *words in zip(model.numbers, substitutes, near, strict=True)}
+    are_enough = all(substitutes) and len({frozenset(words[:_IN_LABEL]) for words in substitutes}) == len(cores)
+    labels = distinct_labels(substitutes, [[]] * len(cores) if are_enough else keywords(scope, cores))
+    return {number: model.names.get(number) or label for number, label in zip(model.numbers, labels, strict=True)}
