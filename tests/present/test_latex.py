@@ -47,3 +47,14 @@ def test_every_table_compiles_and_fits_the_page(index, tmp_path, size):
     command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "tables.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+
+
+def test_a_rare_cluster_is_not_rounded_away(index):
+    found = index.clusters("plane")
+    found.clusters[0].share, found.clusters[1].share = 0.996, 0.004
+    assert r"\textgreater{}99\%" in latex(found) and r"\textless{}1\%" in latex(found)
+
+
+def test_the_caption_says_where_collocates_were_sought(index):
+    assert latex(index.collocates("plane", side="left", window=2)).endswith(" · to the left · window 2\n")
+    assert latex(index.collocates("plane", side="both")).endswith("1990s\n")

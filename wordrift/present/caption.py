@@ -15,6 +15,9 @@ _ARGUMENTS = {
     "exclude_names": "without names and phrases",
     "period": "period {}",
     "kind": "kind: {}",
+    "trend": "trend: {}",
+    "side": "to the {}",
+    "window": "window {}",
     "method": "method {}",
     "k": "k = {}",
     "unit": "permuted by {}",
@@ -44,5 +47,5 @@ def _periods(scope: Scope) -> str:
 
 def _arguments(asked: Asked) -> Iterator[str]:
     for name, wording in _ARGUMENTS.items():
-        if value := asked.arguments.get(name):
+        if (value := asked.arguments.get(name)) and (name, value) != ("side", "both"):
             yield wording.format(", ".join(value) if isinstance(value, list | tuple) else value)

@@ -10,7 +10,7 @@ from typing import Any
 
 from wordrift.present.caption import caption
 from wordrift.present.terminal import cell
-from wordrift.present.text import printable
+from wordrift.present.text import percent, printable
 from wordrift.query.change.rank import Ranked
 from wordrift.query.clusters.describe import Clusters
 from wordrift.query.lexis.trends import Trend
@@ -99,14 +99,14 @@ def _trend(row: Trend) -> dict[str, Any]:
 def _of_clusters(result: Clusters) -> list[Rows]:
     usages = "usages" if result.exact else "usages, about"
     summary = [
-        {"cluster": f"{each.cluster}. {each.label}", usages: each.size, "share": f"{each.share:.0%}"}
+        {"cluster": f"{each.cluster}. {each.label}", usages: each.size, "share": percent(each.share)}
         | {"first": each.earliest and each.earliest.date, "last": each.latest and each.latest.date}
         | {"typical sentence": each.examples[0].sentence if each.examples else None}
         for each in result.clusters
     ]
     shares = [
         {"period": period, "usages": count}
-        | {f"{each.cluster}. {each.label}": f"{each.shares[period]:.0%}" for each in result.clusters}
+        | {f"{each.cluster}. {each.label}": percent(each.shares[period]) for each in result.clusters}
         for period, count in result.counts.items()
     ]
     return [summary, shares] if shares else [summary]
@@ -122,7 +122,7 @@ class _Column:
     def of(cls, name: str, values: list[Any]) -> "_Column":
         head = re.sub(r"^metadata\.|(?<=\w)[._](?=\w)", " ", printable(name)).strip()
         cells = [_breakable(_text(value)) for value in values]
-        is_number = all(re.fullmatch(r"[-\d.,e]*%?", text) for text in cells)
+        is_number = all(re.fullmatch(r"[<>]?[-\d.,e]*%?", text) for text in cells)
         return cls(_breakable(head), cells, is_number)
 
     @cached_property

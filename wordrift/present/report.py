@@ -12,7 +12,7 @@ from wordrift.present.charts import svg
 from wordrift.present.output import notes_of
 from wordrift.present.specs.parts import PALETTE
 from wordrift.present.terminal import cell
-from wordrift.present.text import printable
+from wordrift.present.text import percent, printable
 from wordrift.query.change.drift import Drift
 from wordrift.query.clusters.describe import Clusters
 from wordrift.query.clusters.listings import Point
@@ -74,7 +74,7 @@ def report_html(
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("wordrift.present"), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"svg": svg, "cell": cell, "printable": printable}
+    environment.filters |= {"svg": svg, "cell": cell, "percent": percent, "printable": printable}
     return environment.get_template("report.html").render(
         name=index.path.name,
         info=info,

@@ -12,7 +12,7 @@ from wordrift.present.terminal import (
     table,
     terminal_width,
 )
-from wordrift.present.text import printable
+from wordrift.present.text import percent, printable
 from wordrift.present.time_axis import TimeAxis, time_axis
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
                 "cluster": cluster.cluster,
                 "label": cluster.label,
                 "usages" if result.exact else "usages, about": cluster.size,
-                "share": f"{cluster.share:.0%}",
+                "share": percent(cluster.share),
                 "doubtful": cluster.doubtful,
                 "change": cluster.change,
                 "first": cluster.earliest and cluster.earliest.date,
@@ -55,7 +55,7 @@ def _clusters(result: "Clusters", colour: bool) -> Iterator[str]:
         if len(shares := cluster.shares) > _SPELLED_OUT:
             yield printable(f"   {_sparkline(time_axis(result.asked, result.period_labels), shares)}")
         elif shares:
-            yield printable("   " + "   ".join(f"{period}: {share:.0%}" for period, share in shares.items()))
+            yield printable("   " + "   ".join(f"{period}: {percent(share)}" for period, share in shares.items()))
         if cluster.keywords:
             yield printable(f"   near: {', '.join(cluster.keywords)}")
         first = [cluster.earliest] if cluster.earliest else []

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from wordrift.errors import counted
 from wordrift.present.terminal import bold, in_context, layout, table
-from wordrift.present.text import printable
+from wordrift.present.text import percent, printable
 
 if TYPE_CHECKING:
     from wordrift.query.concreteness.sentences import SentenceConcreteness
@@ -57,7 +57,7 @@ def _word(result: "WordConcreteness", colour: bool) -> Iterator[str]:
     yield ""
     yield from table(
         [
-            {"cluster": c.cluster, "name": c.name, "score": c.score, "share": f"{c.share:.0%}"}
+            {"cluster": c.cluster, "name": c.name, "score": c.score, "share": percent(c.share)}
             | {"substitutes": ", ".join(c.substitutes)}
             for c in result.clusters
         ]

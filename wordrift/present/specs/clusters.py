@@ -15,6 +15,7 @@ from wordrift.present.specs.parts import (
     tooltips,
 )
 from wordrift.present.specs.timed import over_time, placed, spanning
+from wordrift.present.text import percent
 from wordrift.present.time_axis import time_axis
 from wordrift.query.clusters.describe import Clusters
 from wordrift.query.clusters.listings import Point
@@ -36,7 +37,7 @@ def _shares(result: Clusters, asked: Asked | None) -> list[Spec]:
             low, tops[period] = tops[period], min(1.0, tops[period] + share)
             if usages := cluster.counts[period]:
                 own = {"cluster": cluster.cluster, "label": labels[cluster.cluster], "low": low, "high": tops[period]}
-                rows.append(places[period] | own | {"share": f"{share:.0%}", "usages": f"{usages} of {counts[period]}"})
+                rows.append(places[period] | own | {"share": percent(share), "usages": f"{usages} of {counts[period]}"})
     room = f"width * {axis.pitch}"
     bars = spanning(
         {},
