@@ -103,12 +103,21 @@ def _spellings(name: str, value: str, known: set[str]) -> set[str]:
     found = {value} if value in known else {each for each in known if each.lower() == value.lower()}
     if value and not found:
         values = sorted(known - {""})
-        near = [each for each in values if value.lower() in each.lower()] or get_close_matches(
-            value[:64], values[:50_000]
-        )
-        some = ", ".join(values[:12]) + (", ..." if len(values) > 12 else "")
+        near = _near(value, values)
+        some = ", ".join(values[:12]) + (" and others" if len(values) > 12 else "")
         offer = (
             "Did you mean " + " or ".join(f'"{each}"' for each in near[:5]) + "?" if near else f"Its values are {some}."
         )
         raise QueryError(f'--where: no document has {name} "{value}". {offer}')
     return found
+
+
+def _near(typed: str, values: list[str]) -> list[str]:
+    """The values that hold it, or else resemble it, or else have a word that does, such as a surname."""
+    if holding := [each for each in values if typed.lower() in each.lower()]:
+        return holding
+    typed, values = typed[:64], values[:50_000]
+    if alike := get_close_matches(typed, values):
+        return alike
+    words = set(get_close_matches(typed, {word for each in values[:1000] for word in each.split()}, cutoff=0.8))
+    return [each for each in values if words.intersection(each.split())]
