@@ -113,7 +113,7 @@ def test_a_reader_keeps_its_version_through_a_rewrite(own_index):
 
     old = own_index.scope()
     wordrift.remove(own_index.path, "speech-0")
-    assert len(usages(old, "plane", None, None, 0)) == 120
+    assert len(usages(old, "plane", None, "date", None, slice(None))) == 120
     assert len(own_index.usages("plane")) == 117
 
 

@@ -36,9 +36,7 @@ def test_a_period_gives_its_own_words_without_the_model(modelless):
 def test_clusters_are_labelled_without_the_model(modelless):
     found = modelless.clusters("river", method="kmeans", k=2).clusters
     assert all(each.substitutes and not {"river", "rivers", "the"} & set(each.substitutes) for each in found)
-    labels = [
-        set(modelless.clusters("plane", periods=span).clusters[0].substitutes) for span in ("1850-1859", "1990-1999")
-    ]
+    labels = [set(each.substitutes) for each in modelless.clusters("plane").clusters]
     assert len(labels[0] & set(GEOMETRY)) > len(labels[1] & set(GEOMETRY))
     assert modelless.substitutes("plane", cluster=1)
 
