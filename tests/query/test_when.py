@@ -139,3 +139,5 @@ def test_many_documents_with_one_sentence_are_not_too_few_documents(quick_build,
         index.drift("plane")
     notes = " ".join(index.drift("plane", min_count=1).notes)
     assert "repeat the same sentences" in notes and "too few documents" not in notes
+    notes = " ".join(index.rank(min_count=1).notes)
+    assert "repeat the same sentences" in notes and "too few documents" not in notes

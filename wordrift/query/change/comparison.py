@@ -90,6 +90,10 @@ class Comparison:
         """Whether any split of the sample's units could have reached p < 0.05."""
         return self.contrast.test.least_p < SIGNIFICANT
 
+    @property
+    def is_mostly_repeats(self) -> bool:
+        return 2 * sum(map(len, self.sides)) < len(self.sample.usages)
+
     def moments(self, side: int) -> Ints:
         """Those of a side in which the word has usages."""
         return np.flatnonzero((self.contrast.sides == side) & (self.counts > 0))

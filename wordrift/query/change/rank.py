@@ -63,6 +63,7 @@ class Ranking:
     words: list[Ranked] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     least_p: float = 1.0  # the smallest that any word could have reached
+    is_all_repeats: bool = True  # whether every word is mostly in repeated sentences
 
 
 def rank(
@@ -147,7 +148,7 @@ def _rank(setting: Setting, screen: str | None, keep: float, progress: Progress)
     )
     notes += measured.notes + wording.notes_on_units(setting, has_found=rows[0].q < DISCOVERY)
     if rows[0].q >= DISCOVERY and measured.least_p * len(rows) >= DISCOVERY:
-        notes.append(wording.why_nothing_passes(setting, measured.least_p, len(rows)))
+        notes.append(wording.why_nothing_passes(setting, measured.least_p, len(rows), measured.is_all_repeats))
     return Ranking(rows, notes)
 
 
@@ -158,6 +159,7 @@ def _measure_all(scope: Scope, words: Sequence[str], method: Method, min_count: 
         whole.words += part.words
         whole.notes = list(dict.fromkeys(whole.notes + part.notes))
         whole.least_p = min(whole.least_p, part.least_p)
+        whole.is_all_repeats &= part.is_all_repeats
         progress("Comparing words", done := done + size, len(words))
     return whole
 
@@ -170,6 +172,7 @@ def _measure(method: Method, min_count: int, scope: Scope, words: Sequence[str])
             part.words.append(_row(word, comparison))
             part.notes += wording.notes_on_method(comparison)
             part.least_p = min(part.least_p, comparison.contrast.test.least_p)
+            part.is_all_repeats &= comparison.is_mostly_repeats
     return part
 
 

@@ -93,4 +93,4 @@ class MethodScoring:
 
 
 def rounded(value: float) -> float:
-    return round(value, 5)
+    return round(value, 5) + 0.0  # never -0.0

@@ -114,7 +114,9 @@ def shortfall(word: str, setting: Setting, counts: Ints, moments: Ints) -> str:
     )
 
 
-def why_nothing_passes(setting: Setting, least_p: float, words: int) -> str:
+def why_nothing_passes(setting: Setting, least_p: float, words: int, is_all_repeats: bool) -> str:
+    if is_all_repeats:
+        return "This ranking could not have found a word: the documents repeat the same sentences, which count once."
     is_by_document = setting.permuted == "document"
     other_unit = "" if setting.by_passage else f", or the weaker --unit {'passage' if is_by_document else 'document'}"
     return (
