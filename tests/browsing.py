@@ -14,6 +14,7 @@ def settled(page):
 
 
 def saved(page, control):
+    page.wait_for_timeout(100)  # Chromium drops any download after the tenth in one second
     with page.expect_download() as download:
         control.click()
     return download.value.path().read_bytes()

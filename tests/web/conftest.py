@@ -78,21 +78,32 @@ def browser():
         pytest.skip("no browser is installed; install Chromium to test the explorer")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        # An emulated GPU, and the frames of animations, would take most of the tests' time.
+        # An emulated GPU and the frames of animations only cost time.
         options = ["--no-proxy-server", "--disable-gpu", "--disable-software-rasterizer"]
         yield playwright.chromium.launch(executable_path=program, args=options).new_context(reduced_motion="reduce")
 
 
+@pytest.fixture(scope="module")
+def spare_tabs(browser):
+    """Tabs that earlier tests left, since a new one takes a second or more to load and compile the chart library."""
+    return []
+
+
 @pytest.fixture
-def new_user(browser, address, unedited):
+def new_user(browser, spare_tabs, address, unedited):
     """Opens a tab. Whatever the test does, no script may fail, run from the corpus, or reach another site."""
     pages, faults = [], []
+    watchers = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda message: "Content Security Policy" in message.text and faults.append(message.text),
+        "request": lambda sent: sent.url.startswith((address, "data:", "blob:")) or faults.append(sent.url),
+    }
 
     def open_tab():
-        pages.append(page := browser.new_page())
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith((address, "data:", "blob:")) or faults.append(sent.url))
+        pages.append(page := spare_tabs.pop() if spare_tabs else browser.new_page())
+        page.set_viewport_size({"width": 1280, "height": 720})
+        for event, watcher in watchers.items():
+            page.on(event, watcher)
 
         def go(view):
             page.goto(f"{address}#/{view}", wait_until="domcontentloaded")
@@ -104,7 +115,12 @@ def new_user(browser, address, unedited):
     yield open_tab
     for page in pages:
         assert page.evaluate("window.hacked") is None and not page.locator("main script, main img, dialog img").count()
-        page.close()
+        page.unroute_all()
+        page.goto(f"{address}#/between-tests")
+        expect(page.locator("h1")).to_have_text("No such page")
+        for event, watcher in watchers.items():
+            page.remove_listener(event, watcher)
+        spare_tabs.append(page)
     assert not faults
 
 
