@@ -16,7 +16,7 @@ import wordrift
 from wordrift.compute.nvidia import driver
 from wordrift.encoder.jobs import affinity_on_gpu
 from wordrift.encoder.workers import Worker
-from wordrift.stats.affinity import affinity
+from wordrift.stats.clustering.affinity import affinity
 
 
 def main(path=None, word="of"):

@@ -14,8 +14,8 @@ from harness import header, row
 import wordrift
 from wordrift.corpus.formats.wug import wug_rows, wug_uses
 from wordrift.evaluation.wug_index import usage_id
-from wordrift.query.clusters.clustering import Clustering, model_of
 from wordrift.query.clusters.describe import clusters
+from wordrift.query.clusters.membership import Clustering, model_of
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.stats.clustering.partition import Partition, example_at
 from wordrift.store.reading.ids import rows_of

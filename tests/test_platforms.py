@@ -9,7 +9,7 @@ from samples import speeches
 
 from wordrift.compute.compiled import kernel
 from wordrift.errors import StoreError
-from wordrift.stats.clusterers import kmeans
+from wordrift.stats.clustering.groupings import kmeans
 from wordrift.store import vectors
 from wordrift.store.writing import transaction
 

@@ -11,8 +11,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from wordrift.compute.arrays import unit
 from wordrift.encoder.jobs import affinity_on_gpu
-from wordrift.stats import clusterers, evidence, excess, measures, turning
-from wordrift.stats.affinity import affinity
+from wordrift.stats import evidence, excess, measures, turning
+from wordrift.stats.clustering import groupings
+from wordrift.stats.clustering.affinity import affinity
 
 
 def usages(chance, labels, noise=0.8, width=32):
@@ -158,20 +159,20 @@ def test_affinity_propagation_copes_with_copies_and_owns_up_to_not_converging(mo
     vectors = np.tile(usages(np.random.default_rng(0), truth, noise=0.1), (2, 1))
     assert adjusted_rand_score(affinity(vectors).labels, np.tile(truth, 2)) == 1
     assert not affinity(vectors[[0] * 9]).labels.any()
-    monkeypatch.setattr("wordrift.stats.affinity._ITERATIONS", 5)
+    monkeypatch.setattr("wordrift.stats.clustering.affinity._ITERATIONS", 5)
     assert not affinity(vectors).converged
 
 
 def test_second_stage_merges_only_clusters_of_one_or_two():
     points = np.array([[0.0], [0], [0], [0], [10], [10], [10], [9], [9], [1]])
     labels = np.array([0, 0, 0, 0, 1, 1, 1, 2, 2, 3])
-    merged = clusterers.merge_small(points, clusterers.Grouping(labels)).labels
+    merged = groupings.merge_small(points, groupings.Grouping(labels)).labels
     assert merged.tolist() == [0, 0, 0, 0, 1, 1, 1, 1, 1, 0]
 
 
 def test_linkage_finds_one_use_or_several():
     chance, truth = np.random.default_rng(0), np.repeat([0, 1, 2], [50, 30, 20])
-    assert not clusterers.linkage(usages(chance, truth * 0, 0.5), 0.25).labels.any()
+    assert not groupings.linkage(usages(chance, truth * 0, 0.5), 0.25).labels.any()
     vectors = usages(chance, truth, 0.5)
-    assert clusterers.linkage(vectors, 0.25).labels.tolist() == truth.tolist()
-    assert clusterers.silhouette(vectors, truth) == pytest.approx(silhouette_score(vectors, truth), abs=1e-4)
+    assert groupings.linkage(vectors, 0.25).labels.tolist() == truth.tolist()
+    assert groupings.silhouette(vectors, truth) == pytest.approx(silhouette_score(vectors, truth), abs=1e-4)

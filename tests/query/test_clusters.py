@@ -4,7 +4,7 @@ from english import letters
 from samples import speeches
 
 from wordrift.errors import QueryError
-from wordrift.query.clusters import clustering, fit
+from wordrift.query.clusters import fit, membership
 from wordrift.query.clusters.shift import ClusterShift
 from wordrift.query.lookup import find
 
@@ -74,7 +74,7 @@ def test_shares_are_of_the_corpus_and_not_of_the_balanced_sample(quick_build, tm
 def test_a_word_with_very_many_usages_gets_an_estimate_that_says_so(index, monkeypatch):
     exact = index.clusters("plane")
     for name, value in {"_MOST_COUNTED": 100, "_DRAWN": 30, "_AT_EACH_END": 10}.items():
-        monkeypatch.setattr(clustering, name, value)
+        monkeypatch.setattr(membership, name, value)
     about = index.clusters("plane")
     assert (exact.exact, about.exact, about.usages) == (True, False, 120) and "estimated" in about.notes[-1]
     assert [(c.size, c.counts) for c in about.clusters] == [(c.size, c.counts) for c in exact.clusters]

@@ -2,8 +2,8 @@ import pytest
 from samples import speeches
 
 from wordrift.errors import TooFewUsagesError
-from wordrift.query.change import methods as change_methods
 from wordrift.query.change import peers
+from wordrift.query.change.measuring import methods as change_methods
 from wordrift.query.clusters import methods as cluster_methods
 from wordrift.query.concreteness.sentences import SCORERS
 from wordrift.query.options import CLUSTERERS, CONCRETENESS_METHODS, METHODS

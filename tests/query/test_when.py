@@ -9,9 +9,9 @@ from samples import EVERYDAY, FLIGHT, GEOMETRY, sentence
 
 from wordrift.errors import TooFewUsagesError
 from wordrift.present.layouts import lines
-from wordrift.query.change import contrast, sample
-from wordrift.query.change.comparison import Comparison
-from wordrift.query.change.setting import FULL
+from wordrift.query.change.measuring import contrast, sample
+from wordrift.query.change.measuring.comparison import Comparison
+from wordrift.query.change.measuring.setting import FULL
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from wordrift.encoder.verdict import Verdict
 
 if TYPE_CHECKING:
     from wordrift.encoder.encoder import Encoder
-    from wordrift.stats.clusterers import Grouping
+    from wordrift.stats.clustering.groupings import Grouping
 
 _GPU_SENTENCES = 500  # a CPU is done with fewer before a GPU has passed its trial
 
@@ -103,7 +103,7 @@ def embed(spec: Spec, sentences: Sequence[Sentence]) -> Floats:
 
 def affinity_on_gpu(vectors: Floats) -> "Grouping":
     """On the CPU after all, if no GPU passes its trial or has the memory."""
-    from wordrift.stats.affinity import affinity
+    from wordrift.stats.clustering.affinity import affinity
 
     if verdict.own_device() == "cpu":
         return affinity(vectors)

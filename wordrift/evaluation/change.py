@@ -20,12 +20,12 @@ from wordrift.errors import CorpusError, QueryError
 from wordrift.evaluation import wug_index
 from wordrift.evaluation.kept_index import indexed
 from wordrift.index import Index
-from wordrift.query.change.comparison import compare
 from wordrift.query.change.drift import drifts
-from wordrift.query.change.methods import Method, drift_method
-from wordrift.query.change.scoring import rounded
-from wordrift.query.change.setting import Setting
-from wordrift.query.clusters.clustering import model_of
+from wordrift.query.change.measuring.comparison import compare
+from wordrift.query.change.measuring.methods import Method, drift_method
+from wordrift.query.change.measuring.scoring import rounded
+from wordrift.query.change.measuring.setting import Setting
+from wordrift.query.clusters.membership import model_of
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.options import MIN_COUNT
 from wordrift.query.results import Result

@@ -9,7 +9,7 @@ from wordrift.errors import QueryError
 from wordrift.evaluation.kept_index import indexed
 from wordrift.evaluation.planted_corpus import EARLIER, LATER, plant
 from wordrift.query.change.discoveries import DISCOVERY
-from wordrift.query.change.methods import drift_method
+from wordrift.query.change.measuring.methods import drift_method
 from wordrift.query.change.rank import ranking
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope

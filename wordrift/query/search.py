@@ -10,7 +10,7 @@ from wordrift.compute.arrays import Floats, unit
 from wordrift.corpus.text.marked import is_marked, parse_marked, sentence_of
 from wordrift.corpus.text.words import word_key
 from wordrift.errors import QueryError, UnknownWordError
-from wordrift.query.clusters.clustering import cluster_core
+from wordrift.query.clusters.membership import cluster_core
 from wordrift.query.grammar.tags import tag_test
 from wordrift.query.lexis.likeness import floors
 from wordrift.query.lookup import find, find_some

@@ -45,7 +45,7 @@ class ChangeQuestions(Topic):
         Among several, one that cannot be scored gets a reason and no score.
         """
         from wordrift.query.change.drift import drifts
-        from wordrift.query.change.methods import drift_method
+        from wordrift.query.change.measuring.methods import drift_method
 
         listed = [words] if isinstance(words, str) else words
         return drifts(self.scope(**options), listed, drift_method(method, k), min_count, brief)
@@ -74,7 +74,7 @@ class ChangeQuestions(Topic):
         **options: Unpack[Options],
     ) -> "Summary":
         """Say in one sentence whether `word` changed, when, from what to what, and how sure that is."""
-        from wordrift.query.change.methods import drift_method
+        from wordrift.query.change.measuring.methods import drift_method
         from wordrift.query.change.summary import summary
 
         return summary(self.scope(**options), word, drift_method(method, k), min_count)
@@ -118,7 +118,7 @@ class ChangeQuestions(Topic):
             whole = rank_by_concreteness(scope, norms, min_count, slice(None))
             return Listing(resorted(whole, sort, descending)[wanted], total=whole.total, notes=whole.notes)
         from wordrift.present.counting import progress_bar
-        from wordrift.query.change.methods import drift_method
+        from wordrift.query.change.measuring.methods import drift_method
         from wordrift.query.change.rank import rank
 
         if norms:

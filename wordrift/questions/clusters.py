@@ -31,8 +31,8 @@ class ClusterQuestions(Topic):
         A cluster has its counts by period, substitutes, keywords, first and last attestation and, given norms, its
         concreteness. Periods, filters and exclusions change the counts, never the clusters.
         """
-        from wordrift.query.clusters.clustering import cluster_word
         from wordrift.query.clusters.describe import clusters
+        from wordrift.query.clusters.membership import cluster_word
 
         scope = self.scope(**options)
         clustering = cluster_word(scope, word, method, k)
@@ -61,8 +61,8 @@ class ClusterQuestions(Topic):
         **options: Unpack[Options],
     ) -> "Listing[Usage]":
         """Show the most typical sentences of the clusters of `word`."""
-        from wordrift.query.clusters.clustering import cluster_word
         from wordrift.query.clusters.listings import examples
+        from wordrift.query.clusters.membership import cluster_word
         from wordrift.query.results import page
 
         clustering = cluster_word(self.scope(**options), word, method, k)
@@ -79,7 +79,7 @@ class ClusterQuestions(Topic):
         **options: Unpack[Options],
     ) -> "Listing[Point]":
         """Place usages of `word` on their first two principal components."""
-        from wordrift.query.clusters.clustering import cluster_word
         from wordrift.query.clusters.listings import usage_map
+        from wordrift.query.clusters.membership import cluster_word
 
         return usage_map(cluster_word(self.scope(**options), word, method, k), limit)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, unit
-from wordrift.stats.clusterers import centres
+from wordrift.stats.clustering.groupings import centres
 
 Groups = Sequence[Ints]
 

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from wordrift.compute.arrays import Array, Floats
 from wordrift.encoder.torch_device import pick_device
-from wordrift.stats.affinity import DAMPING, propagate
-from wordrift.stats.clusterers import Grouping
+from wordrift.stats.clustering.affinity import DAMPING, propagate
+from wordrift.stats.clustering.groupings import Grouping
 
 
 def affinity(vectors: Floats) -> Grouping:

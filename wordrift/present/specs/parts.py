@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wordrift.query.clusters.clustering import word_model
 from wordrift.query.clusters.labels import labels_of
+from wordrift.query.clusters.membership import word_model
 from wordrift.query.results import Asked
 
 Spec = dict[str, Any]

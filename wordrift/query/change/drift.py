@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from wordrift.compute.blas import one_blas_thread
 from wordrift.errors import TooFewUsagesError, UnknownWordError
 from wordrift.query.change import wording
-from wordrift.query.change.comparison import Comparison, When, compare
-from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import significant
-from wordrift.query.change.methods import Method, drift_method
+from wordrift.query.change.measuring.comparison import Comparison, When, compare
+from wordrift.query.change.measuring.contrast import EARLIER, LATER
+from wordrift.query.change.measuring.methods import Method, drift_method
+from wordrift.query.change.measuring.scoring import MethodScoring, rounded
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.query.change.peers import percentile
-from wordrift.query.change.scoring import MethodScoring, rounded
 from wordrift.query.change.series import Step, series
-from wordrift.query.change.setting import Setting
 from wordrift.query.lookup import coverage_notes, find
 from wordrift.query.results import Listing, Result
 from wordrift.query.scope import Scope
-from wordrift.stats.clusterers import silhouette
+from wordrift.stats.clustering.groupings import silhouette
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array
 from wordrift.errors import QueryError
-from wordrift.query.change.comparison import Comparison
+from wordrift.query.change.measuring.comparison import Comparison
 from wordrift.query.clusters.shift import ClusterShift
 from wordrift.query.grammar.tags import TAGS, UNKNOWN, tags_of
 from wordrift.query.grammar.word_classes import is_function_word

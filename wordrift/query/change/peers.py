@@ -5,8 +5,8 @@ from itertools import islice
 import numpy as np
 
 from wordrift.corpus.text.words import word_key
-from wordrift.query.change.comparison import Comparison, compare
-from wordrift.query.change.setting import Setting, Sizes
+from wordrift.query.change.measuring.comparison import Comparison, compare
+from wordrift.query.change.measuring.setting import Setting, Sizes
 from wordrift.query.lookup import find_key
 from wordrift.query.scope import Scope
 from wordrift.stats.samples import scramble

@@ -12,13 +12,13 @@ import numpy as np
 from wordrift.compute.blas import one_blas_thread
 from wordrift.errors import QueryError
 from wordrift.query.change import wording
-from wordrift.query.change.comparison import Comparison, compare
-from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import DISCOVERY, candidate_hits, candidates, ranked, resorted
 from wordrift.query.change.kinds import Labels, kind_named, kind_of, was_and_became
-from wordrift.query.change.methods import Method, drift_method
-from wordrift.query.change.scoring import rounded
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.comparison import Comparison, compare
+from wordrift.query.change.measuring.contrast import EARLIER, LATER
+from wordrift.query.change.measuring.methods import Method, drift_method
+from wordrift.query.change.measuring.scoring import rounded
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.query.change.sweep import sweep
 from wordrift.query.options import MIN_COUNT
 from wordrift.query.results import Listing

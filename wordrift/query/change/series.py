@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from wordrift.compute.arrays import Ints
-from wordrift.query.change.comparison import Comparison
-from wordrift.query.change.contrast import LATER, MAX_DISTINCT
 from wordrift.query.change.discoveries import significant
-from wordrift.query.change.sample import Sample
-from wordrift.query.change.scoring import DefaultScoring, Estimate, MethodScoring, rounded
+from wordrift.query.change.measuring.comparison import Comparison
+from wordrift.query.change.measuring.contrast import LATER, MAX_DISTINCT
+from wordrift.query.change.measuring.sample import Sample
+from wordrift.query.change.measuring.scoring import DefaultScoring, Estimate, MethodScoring, rounded
 from wordrift.store.reading.ranges import UsageRanges
 
 _COUNTED_DOCUMENTS = 20_000

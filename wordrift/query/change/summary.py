@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from wordrift.query.change.comparison import MEASURABLE, compare
-from wordrift.query.change.contrast import SIGNIFICANT
 from wordrift.query.change.drift import Drift, drifts
 from wordrift.query.change.kinds import was_and_became
-from wordrift.query.change.methods import Method
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.comparison import MEASURABLE, compare
+from wordrift.query.change.measuring.contrast import SIGNIFICANT
+from wordrift.query.change.measuring.methods import Method
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.query.lookup import find
 from wordrift.query.results import Result
 from wordrift.query.scope import Scope

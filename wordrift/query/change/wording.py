@@ -4,11 +4,11 @@ import numpy as np
 
 from wordrift.compute.arrays import Ints
 from wordrift.errors import counted
-from wordrift.query.change.comparison import MEASURABLE, Comparison, When
-from wordrift.query.change.contrast import EARLIER, LATER
 from wordrift.query.change.discoveries import DISCOVERY
-from wordrift.query.change.scoring import MethodScoring
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.comparison import MEASURABLE, Comparison, When
+from wordrift.query.change.measuring.contrast import EARLIER, LATER
+from wordrift.query.change.measuring.scoring import MethodScoring
+from wordrift.query.change.measuring.setting import Setting
 
 
 def verdict(word: str, comparison: Comparison, when: When) -> str:

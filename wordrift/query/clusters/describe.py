@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, rank_in_group
-from wordrift.query.clusters.clustering import Clustering
 from wordrift.query.clusters.fit import chronology, first_of_each_sentence
 from wordrift.query.clusters.keywords import keywords
 from wordrift.query.clusters.labels import distinct_labels, nearest_words
+from wordrift.query.clusters.membership import Clustering
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Result, flat
-from wordrift.stats.clusterers import silhouette
+from wordrift.stats.clustering.groupings import silhouette
 from wordrift.stats.clustering.timing import gained_or_lost
 from wordrift.store.reading.usages import Usage, Usages
 

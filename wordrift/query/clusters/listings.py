@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordrift.compute.arrays import rank_in_group
-from wordrift.query.clusters.clustering import Clustering, cluster_usages
 from wordrift.query.clusters.labels import labels_of
+from wordrift.query.clusters.membership import Clustering, cluster_usages
 from wordrift.query.concordance import Frequency, frequency
 from wordrift.query.lookup import coverage_notes
 from wordrift.query.results import Listing

@@ -9,8 +9,8 @@ from wordrift.encoder.jobs import affinity_on_gpu
 from wordrift.errors import QueryError
 from wordrift.query.options import DEFAULT_K
 from wordrift.query.scope import Scope
-from wordrift.stats import clusterers
-from wordrift.stats.clusterers import Grouping
+from wordrift.stats.clustering import groupings
+from wordrift.stats.clustering.groupings import Grouping
 from wordrift.store.reading.usages import Usages
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class Clusterer:
 
     def cluster(self, scope: Scope, vectors: Floats) -> Grouping:
         grouping = self.fit(scope, vectors, self.k)
-        return clusterers.merge_small(vectors, grouping) if self.merges_small else grouping
+        return groupings.merge_small(vectors, grouping) if self.merges_small else grouping
 
 
 def is_sense_tuned(scope: Scope) -> bool:
@@ -52,16 +52,16 @@ def is_sense_tuned(scope: Scope) -> bool:
 
 def _linkage(scope: Scope, vectors: Floats, _k: int) -> Grouping:
     """As a measure of drift, which must be blind to dates. A word's own clusters come from `fit`."""
-    return clusterers.linkage(vectors, _TUNED_CUT if is_sense_tuned(scope) else _PLAIN_CUT)
+    return groupings.linkage(vectors, _TUNED_CUT if is_sense_tuned(scope) else _PLAIN_CUT)
 
 
 def _kmeans(scope: Scope, vectors: Floats, k: int) -> Grouping:
-    return clusterers.kmeans(vectors, k, scope.seed)
+    return groupings.kmeans(vectors, k, scope.seed)
 
 
 def _affinity(scope: Scope, vectors: Floats, _k: int) -> Grouping:
     from wordrift.compute.nvidia import driver
-    from wordrift.stats.affinity import affinity  # Numba and FAISS are slow to import
+    from wordrift.stats.clustering.affinity import affinity  # Numba and FAISS are slow to import
 
     on_gpu = len(vectors) >= _GPU_USAGES and bool(driver().cards)
     return scope.worker.run(affinity_on_gpu, vectors) if on_gpu else affinity(vectors)

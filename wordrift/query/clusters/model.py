@@ -13,7 +13,7 @@ from wordrift.query.clusters.fit import Population, Space
 from wordrift.query.clusters.methods import Clusterer
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope
-from wordrift.stats.clusterers import centres, squared_distances
+from wordrift.stats.clustering.groupings import centres, squared_distances
 from wordrift.stats.clustering.partition import Partition, Placement
 from wordrift.store.edits import Anchor, ClusterEdit, Define, Merge, Move, Name, Pin, Split
 from wordrift.store.reading.anchors import anchored_rows

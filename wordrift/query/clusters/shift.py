@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordrift.query.clusters.clustering import word_model
 from wordrift.query.clusters.labels import labels_of
+from wordrift.query.clusters.membership import word_model
 from wordrift.query.grammar.flags import flags
 from wordrift.query.scope import Scope
 from wordrift.store.reading.usages import Usages

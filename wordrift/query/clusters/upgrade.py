@@ -14,7 +14,7 @@ from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, 
 from wordrift.query.lookup import find_some, refine
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope, unfiltered
-from wordrift.stats.clusterers import centres
+from wordrift.stats.clustering.groupings import centres
 from wordrift.stats.clustering.partition import nodes_at
 from wordrift.store.edits import Edits, Entry, Exclude, Merge, Move, Name, OldEdit, Pin, Split, change_edits
 from wordrift.store.reading.anchors import anchors_of

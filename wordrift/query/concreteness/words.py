@@ -7,8 +7,8 @@ import numpy as np
 
 from wordrift.compute.arrays import Floats
 from wordrift.corpus.text.words import word_key
-from wordrift.query.clusters.clustering import Clustering, cluster_word
 from wordrift.query.clusters.labels import nearest_words
+from wordrift.query.clusters.membership import Clustering, cluster_word
 from wordrift.query.concreteness.items import Item
 from wordrift.query.concreteness.sentences import SCORERS, Method, score_items
 from wordrift.query.concreteness.stored import coverage, stored_scores

@@ -9,8 +9,8 @@ import numpy as np
 
 from wordrift.corpus.text.marked import is_marked, parse_marked
 from wordrift.errors import QueryError, StaleEditError
-from wordrift.query.clusters.clustering import word_model
 from wordrift.query.clusters.fit import balanced_sample
+from wordrift.query.clusters.membership import word_model
 from wordrift.query.clusters.methods import cluster_method
 from wordrift.query.clusters.model import DefaultModel, revision_of
 from wordrift.query.clusters.pinning import anchored, unused_number, usages_at, with_pin

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordrift.compute.arrays import lowest
 from wordrift.errors import QueryError, TooFewUsagesError, counted
-from wordrift.query.clusters.clustering import word_model
+from wordrift.query.clusters.membership import word_model
 from wordrift.query.lexis.counts import period_tallies, text_of
 from wordrift.query.lexis.meanings import some_hits_meant
 from wordrift.query.lookup import coverage_notes, word_list_notes

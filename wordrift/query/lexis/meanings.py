@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wordrift.errors import TooFewUsagesError, counted
-from wordrift.query.clusters.clustering import cluster_usages
+from wordrift.query.clusters.membership import cluster_usages
 from wordrift.query.lookup import coverage_notes, find, find_some
 from wordrift.query.sampling import plain_sample
 from wordrift.query.scope import Scope

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, unit
-from wordrift.stats.clusterers import by_size, centres
+from wordrift.stats.clustering.groupings import by_size, centres
 from wordrift.stats.clustering.timing import Chronology, has_changed, turn
 
 MOST_CLUSTERS = 8

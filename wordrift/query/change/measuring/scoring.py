@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
-from wordrift.query.change.methods import Measured
-from wordrift.query.change.sample import Sample
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.methods import Measured
+from wordrift.query.change.measuring.sample import Sample
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.query.sampling import plain_sample
 from wordrift.stats import excess, measures
 from wordrift.stats.measures import Groups

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, rank_in_group
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.stats.evidence import LEAST_UNITS, least_p, permutation_test, unit_matrix
 from wordrift.stats.samples import equal_room, pair_keys, scramble
 from wordrift.store.reading.ranges import UsageRanges

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.compute.compiled import kernel
-from wordrift.stats.clusterers import Grouping, by_size, squared_distances
+from wordrift.stats.clustering.groupings import Grouping, by_size, squared_distances
 
 DAMPING, _ITERATIONS, _STABLE_ITERATIONS = np.float32(0.5), 200, 15
 _BLOCKS = 8  # fixed, so that sums add up in the same order on any machine

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array, Floats, Ints, starts_of
-from wordrift.query.change.sample import Sample, Test
+from wordrift.query.change.measuring.sample import Sample, Test
 from wordrift.stats import excess, turning
 from wordrift.stats.evidence import LEAST_UNITS, least_p, unit_matrix
 from wordrift.stats.samples import pair_keys

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordrift.compute.arrays import Array
-from wordrift.query.change.chronology import Chronology
-from wordrift.query.change.methods import Method
+from wordrift.query.change.measuring.chronology import Chronology
+from wordrift.query.change.measuring.methods import Method
 from wordrift.query.scope import Scope
 from wordrift.query.time.timeline import Timeline
 from wordrift.stats.samples import scramble

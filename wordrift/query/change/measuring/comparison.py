@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from wordrift.compute.arrays import Ints
-from wordrift.query.change.contrast import EARLIER, LATER, SIGNIFICANT, Contrast, find_contrast
-from wordrift.query.change.sample import Sample
-from wordrift.query.change.scoring import DefaultScoring, Estimate, MethodScoring
-from wordrift.query.change.setting import Setting
+from wordrift.query.change.measuring.contrast import EARLIER, LATER, SIGNIFICANT, Contrast, find_contrast
+from wordrift.query.change.measuring.sample import Sample
+from wordrift.query.change.measuring.scoring import DefaultScoring, Estimate, MethodScoring
+from wordrift.query.change.measuring.setting import Setting
 from wordrift.stats.turning import paid
 from wordrift.store.reading.ranges import UsageRanges
 

@@ -10,7 +10,7 @@ import numpy as np
 from wordrift.compute.arrays import Array, Floats, Ints
 from wordrift.query.clusters.methods import CLUSTERERS, PUBLISHED_USAGES, Clusterer, look_up, with_k
 from wordrift.stats import measures
-from wordrift.stats.clusterers import Grouping
+from wordrift.stats.clustering.groupings import Grouping
 from wordrift.stats.measures import Groups
 
 _PERMUTATIONS = 10

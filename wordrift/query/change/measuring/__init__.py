@@ -1,0 +1,1 @@
+"""Measuring the change of one word, as every question about change does."""
