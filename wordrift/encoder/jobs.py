@@ -70,7 +70,7 @@ def warm_up() -> None:
 def describe_machine(spec: Spec) -> Machine:
     """Downloads no weights. On a CPU, those that are here stay loaded for the jobs that follow."""
     if spec.tuning and not Path(spec.tuning).exists():  # a cluster's worker may not see the driver's own files
-        spec = replace(spec, tuning=None, tuning_checksum="")
+        spec = spec.untuned()
     verdicts = tuple(_examine_held(spec) if verdict.held else verdict.examine(spec))
     if not (passed := [gpu for gpu in verdicts if not gpu.problem]):
         return replace(describe_cpu(spec), verdicts=verdicts)

@@ -59,7 +59,7 @@ def runnable(spec: Spec | None) -> Iterator[tuple[Spec, float]]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         _write_random_layer(Path(folder), shape)
         layers = max(summed_layers(spec.recipe, shape["num_hidden_layers"]))
-        yield replace(spec, model=folder, revision=None, tuning=None, tuning_checksum=""), 1 / layers
+        yield replace(spec.untuned(), model=folder, revision=None), 1 / layers
 
 
 def _write_random_layer(folder: Path, shape: dict[str, int]) -> None:

@@ -80,6 +80,9 @@ class Spec:
     def tuned(self, folder: Path, checksum: str) -> "Spec":
         return replace(self, tuning=str(folder / TUNING_FILE), tuning_checksum=checksum)
 
+    def untuned(self) -> "Spec":
+        return replace(self, tuning=None, tuning_checksum="")
+
     def check_tuning(self) -> None:
         """Before the file is read: a damaged one would give wrong vectors and no error."""
         if self.tuning and self.tuning_checksum:

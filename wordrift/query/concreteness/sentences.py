@@ -154,7 +154,7 @@ class _Batch(NamedTuple):
 
 def _by_unprojected_probe(batch: _Batch) -> Floats:
     # The projection drops dimensions that tell of concreteness, and a new sentence can do without it.
-    reader = replace(batch.reader, spec=replace(batch.reader.spec, recipe="default", tuning=None))
+    reader = replace(batch.reader, spec=replace(batch.reader.spec.untuned(), recipe="default"))
     return _by_probe(batch, reader, list_probe(reader, batch.norms))
 
 
