@@ -147,7 +147,8 @@ def main() -> None:
             list(pool.map(lambda each: client(port, each[:1], lambda: True), own))  # starts every worker
             client(port, questions, lambda: True)
             until, stop = time.monotonic() + asked.seconds / 6, threading.Event()
-            alone = client(port, questions, lambda: time.monotonic() > until)
+            # The crowd's own questions: a few that are asked over and over cost less, since the service remembers.
+            alone = client(port, [question for each in own for question in each], lambda: time.monotonic() > until)
             running = [pool.submit(client, port, each, stop.is_set, number) for number, each in enumerate(own)]
             try:
                 versions = keep_appending(index, asked.words, asked.sentences, time.monotonic() + asked.seconds)
