@@ -58,6 +58,10 @@ def outputs(index, port, out):
         method = getattr(index, name.replace("-", "_"))
         return command(name, index.path, *arguments), warm(partial(method, *arguments)), over_http(name, body), None
 
+    def name_after_looking(word):
+        """The command has just changed the clusters, and an edit of an older view would be refused."""
+        index.name_cluster(word, 1, "first", revision=index.clusters(word).revision)
+
     cases = {
         "drift --plot": lambda word: (
             command("drift", index.path, word, "--plot", out / "a.svg"),
@@ -97,7 +101,7 @@ def outputs(index, port, out):
         ),
         "name-cluster": lambda word: (
             command("name-cluster", index.path, word, 1, "first"),
-            warm(partial(index.name_cluster, word, 1, "first")),
+            warm(lambda: name_after_looking(word)),
             over_http("name-cluster", {"word": word, "cluster": 1, "name": "first"}),
             warm(partial(index.clusters, word)),
         ),
