@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wordrift.errors import ModelError
+
+if TYPE_CHECKING:
+    from wordrift.store.manifest import File, Settings
 
 ENGLISH_MODEL = "google-bert/bert-base-uncased"
 MULTILINGUAL_MODEL = "FacebookAI/xlm-roberta-base"
@@ -76,6 +79,12 @@ class Spec:
     precision: str | None = None  # None: the fastest that the device has
     device: str | None = None  # as torch names it. None: the worker chooses
     tuning_checksum: str = ""  # so that a warm worker does not take a new file at the same path for the old one
+
+    @classmethod
+    def of_index(cls, folder: Path, settings: "Settings", files: "dict[str, File]") -> "Spec":
+        """The encoder that made an index."""
+        spec, tuning = cls(settings.model, settings.revision, settings.recipe), files.get(TUNING_FILE)
+        return spec.tuned(folder, tuning.sha256) if tuning else spec
 
     def tuned(self, folder: Path, checksum: str) -> "Spec":
         return replace(self, tuning=str(folder / TUNING_FILE), tuning_checksum=checksum)

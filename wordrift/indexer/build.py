@@ -181,10 +181,10 @@ def _relink(writer: Writer, settings: Settings, outcome: Outcome) -> None:
 
 
 def _spec(settings: Settings, precision: str | None, tuning: Path | None, files: dict[str, File], folder: Path) -> Spec:
-    spec = Spec(settings.model, settings.revision, settings.recipe, precision=precision)
+    spec = replace(Spec.of_index(folder, settings, files), precision=precision)
     if tuning:
         return replace(spec, tuning=str(tuning.absolute()), tuning_checksum=disk.checksum(tuning))
-    return spec.tuned(folder, files[TUNING_FILE].sha256) if files else spec
+    return spec
 
 
 def _plan(todo: Tally, settings: Settings, machine: Machine, words_per_second: float) -> Plan:

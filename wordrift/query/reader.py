@@ -8,7 +8,7 @@ from wordrift.corpus.model import Sentence, Span
 from wordrift.corpus.text.marked import Marked
 from wordrift.encoder import jobs
 from wordrift.encoder.masking import mask_jobs
-from wordrift.encoder.spec import TUNING_FILE, Spec
+from wordrift.encoder.spec import Spec
 from wordrift.encoder.workers import Worker
 from wordrift.query.scope import Scope
 from wordrift.store.reading.usages import Usages
@@ -26,10 +26,9 @@ class Reader:
     @classmethod
     def of(cls, scope: Scope) -> "Reader":
         """With the encoder that made the index."""
-        snapshot, settings = scope.snapshot, scope.snapshot.settings
-        spec = Spec(settings.model, settings.revision, settings.recipe)
-        tuning = snapshot.manifest.files.get(TUNING_FILE)
-        return cls(scope.worker, spec.tuned(snapshot.folder, tuning.sha256) if tuning else spec, scope.language, scope)
+        snapshot = scope.snapshot
+        spec = Spec.of_index(snapshot.folder, snapshot.settings, snapshot.manifest.files)
+        return cls(scope.worker, spec, scope.language, scope)
 
     def embed(self, texts: Sequence[tuple[str, Sequence[Span]]]) -> Floats:
         """A row for each span of each text, as an index would store it: of unit length, if it is projected."""

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from wordrift.compute.arrays import Array
+from wordrift.corpus.text.lemmas import NOUNS_CAPITALISED
 from wordrift.errors import QueryError
 from wordrift.query.change.measuring.comparison import Comparison
 from wordrift.query.clusters.shift import ClusterShift
@@ -20,7 +21,6 @@ from wordrift.store.reading.usages import Usages
 
 _OTHER_NAMES = {"pos": "part-of-speech", "fixed-phrase": "phrase", "function-word": "function", "content": "meaning"}
 
-_NOUNS_CAPITALISED = ("de", "lb")
 _PREPOSITIONS = frozenset({"at", "by", "in", "on", "to"})
 _PUNCTUATION = '.,;:!?()"“”'
 _USAGES, _USAGES_IF_UNCHANGED = 100, 15  # a side
@@ -116,7 +116,7 @@ class _Change:
 
 
 def _names(scope: Scope, usages: Usages) -> Array:
-    if scope.language in _NOUNS_CAPITALISED:
+    if scope.language in NOUNS_CAPITALISED:
         tagged: Array = tags_of(usages) == TAGS.index("PROPN")
         return tagged
     capitals = np.array([form[0].isupper() for form in usages.forms])

@@ -37,7 +37,7 @@ HEAD_RIDGE = 1e-3  # as a share of the states' mean variance
 def train_student(run: Run) -> Report:
     """`run.data` is an index, then any sense-tagged data."""
     snapshot = open_snapshot(Path(run.data[0]))
-    teacher = _teacher(snapshot)
+    teacher = Spec.of_index(snapshot.folder, snapshot.settings, snapshot.manifest.files)
     annotations = _annotations(run)
     tagged = annotations.tagged + replaced_copies(annotations.tagged, run.seed)
     checkpoint = run.checkpoint(repr((snapshot.manifest.version, annotations)).encode())
@@ -86,12 +86,6 @@ def train_student(run: Run) -> Report:
         save_file(student.tuning(), folder / TUNING_FILE, metadata)
 
     return run.finish(write, words, history)
-
-
-def _teacher(snapshot: Snapshot) -> Spec:
-    settings, tuning = snapshot.settings, snapshot.manifest.files.get(TUNING_FILE)
-    spec = Spec(settings.model, settings.revision, settings.recipe)
-    return spec.tuned(snapshot.folder, tuning.sha256) if tuning else spec
 
 
 def _annotations(run: Run) -> Annotations:
